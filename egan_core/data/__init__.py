@@ -1,0 +1,1 @@
+"""Datasets as numpy and scipy arrays: catalog, downloads, readers, splits and proxies."""

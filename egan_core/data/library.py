@@ -1,0 +1,160 @@
+"""Finds datasets by name, fetches their raw files and keeps them converted."""
+
+import difflib
+import hashlib
+import json
+import re
+import tempfile
+import zipfile
+import zlib
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
+
+from egan_core.data import catalog
+from egan_core.data.catalog import Source
+from egan_core.data.download import Progress, fetch, unpack
+from egan_core.spec.datasets import DatasetInfo, Size
+from egan_core.spec.errors import UserError
+
+if TYPE_CHECKING:
+    from egan_core.data.dataset import Dataset
+
+READER_VERSION = 1  # Raise it with any change to what a reader or generator returns.
+_UNREADABLE = (ValueError, LookupError, OSError, EOFError, zipfile.BadZipFile, zlib.error)
+
+
+@dataclass(frozen=True)
+class Library:
+    """`raw` holds `<Name>/raw/` folders, as PyG lays them out. `converted` is EGAN's own."""
+
+    raw: Path
+    converted: Path
+
+    def datasets(self) -> list[DatasetInfo]:
+        """The catalog, then any other TU or PPI-format sets in the data folder."""
+        return [self._described(source) for source in self._sources().values()]
+
+    def info(self, name: str) -> DatasetInfo:
+        return self._described(self._source(name))
+
+    def state(self, name: str) -> str:
+        source = self._source(name)
+        if not source.files:
+            return "built in"
+        return "not downloaded" if self._missing(source) else "downloaded"
+
+    def prepare(self, name: str, progress: Progress = lambda *_: None) -> str:
+        """Download and convert the dataset unless that is done, and return its fingerprint."""
+        source = self._source(name)
+        self.converted.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.converted / f"{source.folder}.lock"):
+            if (record := self._record(source)) is not None:
+                return record["fingerprint"]
+            dataset = self._obtain(source, progress)
+            record = {"fingerprint": dataset.save(self.converted), "size": asdict(dataset.size)}
+            draft = self._record_path(source).with_suffix(".draft")
+            draft.write_text(json.dumps(record))
+            draft.replace(self._record_path(source))
+            return record["fingerprint"]
+
+    def load(self, fingerprint: str) -> "Dataset":
+        from egan_core.data.dataset import Dataset  # Listing datasets should not wait for scipy.
+
+        return Dataset.load(self.converted / fingerprint)
+
+    def _sources(self) -> dict[str, Source]:
+        sources = dict(catalog.CATALOG)
+        for folder in sorted(self.raw.glob("*/raw")):
+            name = folder.parent.name
+            for source in (catalog.tu_source(name), catalog.ppi_source(name)):
+                if name.lower() not in sources and not self._missing(source):
+                    sources[name.lower()] = source
+        return sources
+
+    def _source(self, name: str) -> Source:
+        sources, key = self._sources(), name.strip().lower().removeprefix("tu:")
+        if source := sources.get(catalog.ALIASES.get(key, key)):
+            return source
+        if match := re.fullmatch(r"tu:(\w[\w-]{0,63})", name.strip(), re.IGNORECASE | re.ASCII):
+            source = catalog.tu_source(match[1])
+            return replace(source, info=replace(source.info, name=f"TU:{match[1]}"))
+        close = [sources[each].info.name for each in difflib.get_close_matches(key, sources, 1)]
+        hint = f"Did you mean {close[0]}? " if close else ""
+        known = ", ".join(source.info.name for source in sources.values())
+        raise UserError(
+            f"Unknown dataset {name!r}. {hint}Choose from {known}, or name a TU set as in TU:NCI1."
+        )
+
+    def _described(self, source: Source) -> DatasetInfo:
+        record = self._record(source)
+        return replace(source.info, size=Size(**record["size"])) if record else source.info
+
+    def _folder(self, source: Source) -> Path:
+        return self.raw / source.folder / "raw"
+
+    def _missing(self, source: Source) -> list[str]:
+        return [name for name in source.files if not (self._folder(source) / name).is_file()]
+
+    def _record_path(self, source: Source) -> Path:
+        """Named by the state of the raw files, so that a changed file is read again."""
+        files = sorted(self._folder(source).glob("*")) if source.files else []
+        stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        digest = hashlib.sha256(repr((READER_VERSION, stamps)).encode()).hexdigest()
+        return self.converted / f"{source.folder}-{digest[:12]}.json"
+
+    def _record(self, source: Source) -> dict[str, Any] | None:
+        if not (path := self._record_path(source)).exists():
+            return None
+        record = json.loads(path.read_text())
+        return record if (self.converted / record["fingerprint"]).exists() else None
+
+    def _obtain(self, source: Source, progress: Progress) -> "Dataset":
+        folder, missing = self._folder(source), self._missing(source)
+        if missing:
+            folder.mkdir(parents=True, exist_ok=True)
+            if source.remotes[0].name not in source.files:
+                return self._obtain_archive(source, progress)
+        for remote in source.remotes:
+            if remote.name in missing:
+                with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                    fetch(remote, Path(scratch), folder, progress).replace(folder / remote.name)
+            elif not remote.matches(folder / remote.name):
+                raise UserError(
+                    f"{folder / remote.name} does not match its published checksum. "
+                    f"Delete it to have it downloaded again, or replace it from {remote.url}."
+                )
+        return _read(source, folder, progress, f"Replace or delete the files in {folder}.")
+
+    def _obtain_archive(self, source: Source, progress: Progress) -> "Dataset":
+        """No checksum is published for the zip files, so they are read before they are kept."""
+        folder, (remote,) = self._folder(source), source.remotes
+        cure = f"Get a whole copy of {remote.url} and put it in {folder}."
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            by_hand = (folder / remote.name).exists()
+            archive = (
+                folder / remote.name if by_hand else fetch(remote, Path(scratch), folder, progress)
+            )
+            (unpacked := Path(scratch, "unpacked")).mkdir()
+            progress(f"Unpacking {remote.name}", None)
+            unpack(archive, unpacked)
+            dataset = _read(source, unpacked, progress, cure)
+            found, published = dataset.size, source.info.size
+            if published and (found.nodes, found.graphs) != (published.nodes, published.graphs):
+                raise UserError(
+                    f"{remote.name} holds {found.nodes:,} nodes in {found.graphs:,} graphs, not "
+                    f"the published {published.nodes:,} in {published.graphs:,}. {cure}"
+                )
+            for file in unpacked.iterdir():
+                file.replace(folder / file.name)
+        return dataset
+
+
+def _read(source: Source, folder: Path, progress: Progress, cure: str) -> "Dataset":
+    progress(f"Reading {source.info.name}", None)
+    try:
+        return source.read(folder)
+    except _UNREADABLE as error:
+        raise UserError(f"Cannot read {source.info.name}: {error}. {cure}") from None

@@ -1,0 +1,1 @@
+"""The vocabulary: names, spaces, options, presets and errors. Quick to import."""

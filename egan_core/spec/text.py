@@ -1,0 +1,22 @@
+"""Numbers as people read them, the same on the pages and the command line."""
+
+from egan_core.spec.options import Hyperparameters
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def percent(score: float | None, spread: float | None = None) -> str:
+    if score is None:
+        return "–"
+    return f"{score:.1%}" if spread is None else f"{100 * score:.1f} ± {spread:.1%}"
+
+
+def settings(chosen: Hyperparameters) -> str:
+    return (
+        f"width {chosen.hidden}, learning rate {chosen.learning_rate:g}, "
+        f"L2 {chosen.weight_decay:g}, dropout {chosen.dropout:g}, {chosen.activation.upper()}"
+    )
