@@ -1,0 +1,1 @@
+"""Networks, training and search. The only package that imports torch."""

@@ -1,0 +1,1 @@
+"""The candidate operations of Table 7, each written once on the primitives."""
