@@ -1,0 +1,3 @@
+from egan_core.cli.commands import main
+
+main()

@@ -1,0 +1,154 @@
+"""The Python API. The pages and the command line are built on it."""
+
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import platformdirs
+
+from egan_core.data.library import Library
+from egan_core.spec import machine, presets
+from egan_core.spec.datasets import DatasetInfo
+from egan_core.spec.errors import UserError
+from egan_core.spec.options import RunOptions
+from egan_core.spec.runs import Kind, Run
+from egan_core.spec.trials import Step, TrialRecord
+from egan_core.store.store import Store
+from egan_core.workers import service
+from egan_core.workflows.planner import Estimate, Planner
+
+if TYPE_CHECKING:
+    from egan_core.data.dataset import Dataset
+    from egan_core.data.download import Progress
+
+_POLL_SECONDS = 0.1
+
+
+def _folder(given: str | Path | None, variable: str, default: Path) -> Path:
+    return Path(given or os.environ.get(variable) or default).expanduser().resolve()
+
+
+def _id(run: Run | str) -> str:
+    return run if isinstance(run, str) else run.id
+
+
+class Workspace:
+    """A folder of runs and their results.
+
+    `home` defaults to `EGAN_HOME`, then to the user's data folder. `data`, which holds the raw
+    benchmark files, defaults to `EGAN_DATA`, then to a folder in the workspace. Methods raise
+    `UserError` for anything that the caller can put right.
+    """
+
+    def __init__(self, home: str | Path | None = None, data: str | Path | None = None) -> None:
+        self.home = _folder(home, "EGAN_HOME", platformdirs.user_data_path("egan", appauthor=False))
+        self.store = Store(self.home)
+        self.library = Library(
+            _folder(data, "EGAN_DATA", self.home / "data"), self.home / "datasets"
+        )
+
+    def datasets(self) -> list[DatasetInfo]:
+        return self.library.datasets()
+
+    def load(self, dataset: str, progress: "Progress" = lambda *_: None) -> "Dataset":
+        """A dataset's arrays. The first use downloads it, and reports that to `progress`."""
+        return self.library.load(self.library.prepare(dataset, progress))
+
+    def search(self, dataset: str, **options: Any) -> Run:
+        """Queue a search with any `SearchOptions`, and return at once."""
+        info = self.library.info(dataset)
+        return self._submit("search", info, presets.search_options(info, **options))
+
+    def train(self, dataset: str, arch: str, **options: Any) -> Run:
+        """Queue the training of one architecture with any `TrainOptions`, and return at once."""
+        info = self.library.info(dataset)
+        return self._submit("train", info, presets.train_options(info, arch=arch, **options))
+
+    def estimate(self, dataset: str, **options: Any) -> Estimate | None:
+        """What `search` would cost on the CPU, or None if the dataset's size is not yet known."""
+        info = self.library.info(dataset)
+        return _estimate(info, presets.search_options(info, **options))
+
+    def run(self, run: Run | str) -> Run:
+        """A fresh snapshot of a run."""
+        self._revive()
+        return self.store.run(_id(run))
+
+    def runs(self, limit: int | None = None) -> list[Run]:
+        """The newest runs first."""
+        self._revive()
+        return self.store.runs(limit=limit)
+
+    def watch(self, run: Run | str) -> Iterator[Run]:
+        """Snapshots of a run until it ends. The last one is the ended run."""
+        while (snapshot := self.run(run)).active:
+            yield snapshot
+            time.sleep(_POLL_SECONDS)
+        yield snapshot
+
+    def wait(self, run: Run | str) -> Run:
+        """The run, once it has ended in any way: check its `state`."""
+        return next(snapshot for snapshot in self.watch(run) if not snapshot.active)
+
+    def cancel(self, run: Run | str) -> Run:
+        """Stop a run, and keep its finished trials. A run that has ended stays as it is."""
+        self.store.end_run(_id(run), ["queued", "running"], "cancelled")
+        return self.run(run)
+
+    def resume(self, run: Run | str) -> Run:
+        """Queue a cancelled, interrupted or failed run again. Finished trials are not repeated."""
+        run = self.run(run)
+        fresh: dict[str, Any] = {
+            "activity": "Waiting in the queue",
+            "error": None,
+            "progress": 0,
+            "notes": [],
+        }
+        if not self.store.update_run(
+            run.id, ["cancelled", "interrupted", "failed"], state="queued", **fresh
+        ):
+            raise UserError(f"Run {run.id} is {run.state}, so there is nothing to resume.")
+        return self.run(run)
+
+    def trials(self, run: Run | str) -> list[TrialRecord]:
+        """A run's searches and trainings so far, in order."""
+        return self.store.trials(_id(run))
+
+    def steps(self, trial: TrialRecord, most: int | None = None) -> list[Step]:
+        """A trial's epochs: all of them, or about `most` at even intervals."""
+        return self.store.steps(trial, most)
+
+    def warm_up(self) -> None:
+        """Start the background workers now, so that the next run need not wait for them."""
+        service.start(self.store)
+
+    def close(self) -> None:
+        """Let the background service exit as soon as it has no work, rather than stay warm."""
+        service.stop(self.store)
+
+    def _submit(self, kind: Kind, info: DatasetInfo, options: RunOptions) -> Run:
+        if options.device in ("auto", "cpu"):
+            _estimate(info, options)  # Refuses a job that cannot fit. A GPU's turn comes later.
+        run = Run(
+            id=secrets.token_hex(4),
+            kind=kind,
+            dataset=info.name,
+            task=info.task,
+            options=options.model_dump(mode="json"),
+            data_folder=str(self.library.raw),
+            created=time.time(),
+        )
+        self.store.add_run(run)
+        return self.run(run)
+
+    def _revive(self) -> None:
+        if not service.is_running(self.store) and self.store.runs("queued", limit=1):
+            service.start(self.store)
+
+
+def _estimate(info: DatasetInfo, options: RunOptions) -> Estimate | None:
+    memory = options.memory * 1e9 or machine.cpu().memory
+    return Planner(info.size, info.task, options, memory).estimate() if info.size else None

@@ -1,0 +1,169 @@
+"""The commands. Outside scripts rely on their names, flags, JSON fields and exit codes."""
+
+import sys
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+
+from egan_core.api import Workspace
+from egan_core.cli import display, launch
+from egan_core.cli.flags import with_flags
+from egan_core.spec.errors import UserError
+from egan_core.spec.names import label
+from egan_core.spec.options import SearchOptions, TrainOptions
+from egan_core.spec.runs import Run
+from egan_core.spec.text import duration, percent
+
+cli = typer.Typer(
+    help="Graph neural architecture search.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+DatasetName = Annotated[str, typer.Argument(help="A name from: egan datasets")]
+RunId = Annotated[str, typer.Argument(help="An id from: egan runs")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Detach = Annotated[bool, typer.Option("--detach", help="Print the run and return at once.")]
+
+
+def main() -> None:
+    try:
+        cli()
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+@cli.command()
+def app(
+    host: Annotated[str, typer.Option(help="A loopback address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port.")] = 8501,
+    browser: Annotated[bool, typer.Option(help="Open the page once it is up.")] = True,
+) -> None:
+    """Start the web app."""
+    Workspace().warm_up()
+    raise typer.Exit(launch.serve(host, port, browser))
+
+
+@cli.command()
+def datasets(
+    download: Annotated[str | None, typer.Option(help="Download this dataset first.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the datasets."""
+    workspace = Workspace()
+    if download:
+        workspace.load(
+            download, lambda text, share: (share is None and print(text, file=sys.stderr)) or None
+        )
+    listed = [(info, workspace.library.state(info.name)) for info in workspace.datasets()]
+    if as_json:
+        return display.print_json([asdict(info) | {"state": state} for info, state in listed])
+    counts = ("graphs", "nodes", "edges", "features", "classes")
+    rows = [
+        (
+            info.name,
+            label(info.task),
+            *(f"{getattr(info.size, n):,}" if info.size else "?" for n in counts),
+            state,
+        )
+        for info, state in listed
+    ]
+    display.print_table(("Dataset", "Task", *map(str.capitalize, counts), "State"), rows)
+
+
+@cli.command()
+@with_flags(SearchOptions)
+def search(
+    dataset: DatasetName, detach: Detach = False, as_json: AsJson = False, **options: Any
+) -> None:
+    """Search for an architecture, tune it and test it.
+
+    The defaults shown are the quick preset's on a single small graph. The preset and the dataset
+    change some of them.
+    """
+    workspace = Workspace()
+    _attend(workspace, workspace.search(dataset, **options), detach, as_json)
+
+
+@cli.command()
+@with_flags(TrainOptions)
+def train(
+    dataset: DatasetName, detach: Detach = False, as_json: AsJson = False, **options: Any
+) -> None:
+    """Train one architecture from scratch and test it."""
+    workspace = Workspace()
+    _attend(workspace, workspace.train(dataset, **options), detach, as_json)
+
+
+@cli.command()
+def runs(as_json: AsJson = False) -> None:
+    """List the runs, newest first."""
+    found = Workspace().runs()
+    if as_json:
+        return display.print_json([run.summary() for run in found])
+    rows = [
+        (
+            r.id,
+            r.kind,
+            r.dataset,
+            r.state,
+            percent(r.validation),
+            percent(r.test),
+            duration(r.seconds),
+            r.architecture or "",
+        )
+        for r in found
+    ]
+    header = ("Run", "Kind", "Dataset", "State", "Validation", "Test", "Time", "Architecture")
+    display.print_table(header, rows)
+
+
+@cli.command()
+def show(
+    run: RunId,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait until the run ends.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show a run."""
+    workspace = Workspace()
+    _print(display.follow(workspace.watch(run)) if wait else workspace.run(run), as_json)
+
+
+@cli.command()
+def cancel(run: RunId, as_json: AsJson = False) -> None:
+    """Stop a run. Its finished trials are kept."""
+    _print(Workspace().cancel(run), as_json)
+
+
+@cli.command()
+def resume(run: RunId, detach: Detach = False, as_json: AsJson = False) -> None:
+    """Carry on with a cancelled, interrupted or failed run."""
+    workspace = Workspace()
+    _attend(workspace, workspace.resume(run), detach, as_json)
+
+
+def _print(run: Run, as_json: bool) -> None:
+    if as_json:
+        display.print_json(run.summary())
+    else:
+        display.print_run(run)
+
+
+def _attend(workspace: Workspace, run: Run, detach: bool, as_json: bool) -> None:
+    """Follow a run that this command started. Ctrl-C cancels it."""
+    if detach:
+        return _print(run, as_json)
+    try:
+        run = display.follow(workspace.watch(run))
+    except KeyboardInterrupt:
+        _print(workspace.cancel(run), as_json)
+        raise typer.Exit(130) from None
+    if as_json or not run.error:
+        _print(run, as_json)
+    if run.error:
+        raise UserError(run.error)
+    raise typer.Exit(0 if run.state == "done" else 1)

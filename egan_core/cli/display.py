@@ -1,0 +1,68 @@
+"""What the commands print. Results go to standard output, and progress to standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from egan_core.spec.names import label
+from egan_core.spec.runs import Run
+from egan_core.spec.text import duration, percent, settings
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Plain columns. A rich table takes a second for a thousand rows, and folds long cells."""
+    lines = [header, *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print(
+            "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()
+        )
+
+
+def print_run(run: Run) -> None:
+    metric, repeats = label(run.metric), run.options["repeats"]
+    seeds = f"over {repeats} seeds" if repeats > 1 else "one seed"
+    shared = "" if repeats else " (with the supernet's shared weights)"
+    lines = {
+        "Dataset": f"{run.dataset}, split {run.options['split']}",
+        "State": f"{run.activity}, {run.progress:.0%}" if run.active else run.state,
+        "Device": run.device,
+        "Architecture": run.architecture,
+        "Trained with": run.hyperparameters and settings(run.hyperparameters),
+        "Validation": run.validation is not None and f"{metric} {percent(run.validation)}{shared}",
+        "Test": run.test is not None and f"{metric} {percent(run.test, run.test_std)} ({seeds})",
+        "Time": run.started and duration(run.seconds),
+        "Error": run.error,
+    }
+    rows = [(name, str(text)) for name, text in lines.items() if text]
+    for name, graph in run.profiles.items():
+        facts = (
+            f"{graph.nodes:,} nodes, mean degree {graph.mean_degree:.1f}, "
+            f"clustering {graph.clustering:.2f}, homophily {percent(graph.homophily)}"
+        )
+        rows.append((name.capitalize(), facts))
+    print_table(("Run", run.id), [*rows, *(("Note", note) for note in run.notes)])
+
+
+def follow(snapshots: Iterator[Run]) -> Run:
+    """Show a run's progress until it ends: as a bar on a terminal, else a line for each stage."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    console, said = Console(stderr=True), ""
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task("", total=1)
+        for run in snapshots:
+            left = f", {duration(run.seconds_left)} left" if run.seconds_left else ""
+            bar.update(task, description=run.activity + left, completed=run.progress)
+            if bar.disable and run.active and (stage := run.activity.partition(":")[0]) != said:
+                print(said := stage, file=sys.stderr)
+    return run

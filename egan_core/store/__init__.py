@@ -1,0 +1,1 @@
+"""The record of runs, trials and steps."""

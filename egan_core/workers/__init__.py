@@ -1,0 +1,1 @@
+"""The background service and its pool of worker processes."""

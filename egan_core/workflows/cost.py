@@ -1,0 +1,127 @@
+"""Forecasts of a trial's time and memory on a CPU, and the batches that make it fit."""
+
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import NamedTuple
+
+from egan_core.spec.datasets import FANOUT, SPARSE_BELOW, Size
+from egan_core.spec.errors import UserError
+from egan_core.spec.names import Task
+from egan_core.spec.space import SearchSpace
+
+_WORKER_BYTES = 0.45e9  # Python, torch and numba.
+_SEED_BATCHES = (8192, 4096, 2048, 1024, 512, 256, 128, 64)
+
+
+class _Load(NamedTuple):
+    """What one layer does, in proportion to a GCN layer or in counts of arrays kept."""
+
+    products: float  # Of [nodes, width] by [width, width].
+    passes: float  # Over [nodes, width].
+    sweeps: float  # Over the edges.
+    node_arrays: float
+    edge_arrays: float
+
+
+_USUAL = _Load(2, 1.3, 1, 4, 0)
+_LOADS = {
+    "sage_lstm": _Load(26, 8, 0, 32, 0),
+    "gcn": _Load(1, 1, 1, 3, 0),
+    "gat": _Load(1, 2, 3.5, 4, 4),
+    "gat_sym": _Load(1, 2, 4.5, 4, 6),
+    "gat_cos": _Load(3, 2, 5, 6, 2),
+    "gat_linear": _Load(1, 2, 3.5, 4, 4),
+    "gat_gen_linear": _Load(3, 2, 9, 6, 2),
+    "geniepath": _Load(9, 4, 3.5, 12, 4),
+}
+
+
+@dataclass(frozen=True)
+class Work:
+    """One trial's network on one dataset. `batch_size` is as in `DataSpec`."""
+
+    size: Size
+    task: Task
+    space: SearchSpace
+    hidden: int
+    batch_size: int | None
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.task == "node" and self.batch_size is not None
+
+    @property
+    def batch(self) -> tuple[float, float]:
+        """The nodes and the directed edges, self-loops included, of a typical batch."""
+        nodes, degree = float(self.size.nodes), 2 * self.size.edges / self.size.nodes
+        if self.batch_size is None:
+            return nodes, nodes * (degree + 1)
+        if self.task != "node":
+            nodes = nodes * min(1, self.batch_size / self.size.graphs)
+            return nodes, nodes * (degree + 1)
+        degree = min(degree, FANOUT)
+        inner = min(nodes, self.batch_size * (degree + 1) ** (len(self.space.aggregators) - 1))
+        reached = min(nodes, inner * (degree + 1))
+        return reached, reached + inner * degree
+
+    @property
+    def _feature_values(self) -> float:
+        """The numbers stored for each node."""
+        sparse = self.size.density < SPARSE_BELOW
+        return self.size.features * (self.size.density if sparse else 1)
+
+    def epoch_seconds(self) -> float:
+        """One core's time for an epoch with its validation, if all choices are as likely.
+
+        The rates were fitted to one 2024 server core. Expect errors of a factor of two.
+        """
+        (nodes, edges), width = self.batch, self.hidden
+        items = self.size.nodes if self.task == "node" else self.size.graphs
+        steps = max(1, 0.8 * items / (self.batch_size or items))
+        step = 2e-4 + 8e-11 * nodes * width * (self._feature_values + self.size.classes)
+        for choices in self.space.aggregators:
+            step += fmean(
+                load.passes * (1.5e-4 + 3e-9 * nodes * width)
+                + load.products * 5e-11 * nodes * width**2
+                + load.sweeps * 1.5e-10 * edges * width
+                for load in (_LOADS.get(name, _USUAL) for name in choices)
+            )
+        if self.is_sampled:
+            step += 4e-8 * edges + 1e-9 * nodes * self._feature_values
+        return steps * step
+
+    def peak_bytes(self) -> float:
+        """A worker's memory when every layer takes its hungriest choice."""
+        (nodes, edges), size = self.batch, self.size
+        loads = [[_LOADS.get(name, _USUAL) for name in names] for names in self.space.aggregators]
+        node_arrays = 6 + sum(max(load.node_arrays for load in layer) + 2 for layer in loads)
+        if "lstm" in self.space.layer_aggregators:
+            node_arrays += 6 * len(loads)
+        edge_arrays = 7 + sum(max(load.edge_arrays for load in layer) for layer in loads)
+        if any(load.edge_arrays for layer in loads for load in layer):
+            edge_arrays += 6
+        copies = 5 if size.density < SPARSE_BELOW else 1  # Indices, and the transpose.
+        data = 10 * size.edges + 4 * copies * self._feature_values * (
+            size.nodes + self.is_sampled * nodes
+        )
+        weights = self.hidden * (
+            size.features + self.hidden * sum(x.products for each in loads for x in each)
+        )
+        return (
+            _WORKER_BYTES
+            + data
+            + 4 * (nodes * self.hidden * node_arrays + edges * edge_arrays + 4 * weights)
+        )
+
+    def fitted(self, memory: float) -> "Work":
+        """This work, with neighbour sampling if it needs that to fit in `memory` bytes."""
+        sampled = [replace(self, batch_size=size) for size in _SEED_BATCHES if self.task == "node"]
+        for work in (self, *sampled):
+            if work.peak_bytes() <= memory:
+                return work
+        batch = "" if self.task == "node" else " or the batch size"
+        raise UserError(
+            f"This needs about {min(self.peak_bytes(), work.peak_bytes()) / 1e9:.1f} GB of memory, "
+            f"and the limit is {memory / 1e9:.1f} GB. Lower the width ({self.hidden}), the "
+            f"layers ({len(self.space.aggregators)}){batch}, or raise the memory limit."
+        )

@@ -1,0 +1,109 @@
+import json
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.samples import TINY
+
+EGAN = [sys.executable, "-m", "egan_core"]
+FLAGS = [
+    text for name, value in TINY.items() for text in (f"--{name.replace('_', '-')}", str(value))
+]
+
+pytestmark = pytest.mark.usefixtures("workspace")
+
+
+def egan(*arguments):
+    return subprocess.run([*EGAN, *arguments], capture_output=True, text=True, timeout=300)
+
+
+def document(*arguments):
+    done = egan(*arguments, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_search_prints_the_contracts_fields_and_show_and_runs_agree():
+    run = document(
+        "search", "DIGITS", *FLAGS, "--layers", "2", "--aggregators", "gcn,gin", "--split", "1"
+    )
+    assert (run["state"], run["dataset"], run["metric"]) == ("done", "Digits", "accuracy")
+    assert re.fullmatch(r"(gcn|gin),(gcn|gin)/[01]/(concat|max|lstm)", run["architecture"])
+    assert 0 < run["validation"] <= 1 >= run["test"] > 0 < run["seconds"]
+    assert document("show", run["run"]) == run == document("runs")[0]
+    assert run["architecture"] in egan("show", run["run"]).stdout
+    assert run["run"] in egan("runs").stdout
+
+
+def test_a_detached_run_can_be_cancelled_resumed_and_awaited():
+    run = document(
+        "train",
+        "Counting",
+        "--arch",
+        "gin,gin/1/max",
+        "--epochs",
+        "99999",
+        "--patience",
+        "0",
+        "--detach",
+    )
+    assert run["state"] in ("queued", "running")
+    assert document("cancel", run["run"])["state"] == "cancelled"
+    assert document("resume", run["run"], "--detach")["state"] in ("queued", "running")
+    egan("cancel", run["run"])
+    assert document("show", run["run"], "--wait")["state"] == "cancelled"
+
+
+def test_ctrl_c_cancels_the_run(workspace):
+    command = [*EGAN, "search", "Counting", "--epochs", "99999"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        next(line for line in process.stderr if line.startswith("Searching"))
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    assert workspace.runs(limit=1)[0].state == "cancelled"
+
+
+def test_datasets_lists_what_needs_no_download():
+    states = {each["name"]: each["state"] for each in document("datasets")}
+    assert (states["Digits"], states["Cora"]) == ("built in", "not downloaded")
+    assert "2,708" in egan("datasets").stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("search Coar", "Did you mean Cora"),
+        ("search Digits --layers 0", "layers cannot be 0"),
+        ("search Digits --strategy magic", "'egan'"),
+        ("search Digits --device cuda:99", "no device"),
+        ("train Digits --arch gcn,gcn/1,1/max", "one skip"),
+        ("train Digits", "--arch"),
+        ("show nothing", "no run"),
+        ("cancel nothing", "no run"),
+        ("app --host 0.0.0.0", "only on 127.0.0.1"),
+    ],
+)
+def test_a_mistake_exits_2_with_a_message(command, message):
+    done = egan(*command.split())
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_listing_loads_no_heavy_library():
+    script = "import sys, egan_core.cli.commands; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "typer" in loaded
+    assert not {"torch", "numpy", "pandas", "streamlit"} & set(loaded)
+
+
+def test_the_api_guides_example_runs(capsys):
+    guide = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
+    exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], {})
+    assert capsys.readouterr().out.startswith("done ")

@@ -1,0 +1,151 @@
+"""Runs through the Python API, the real background service and real workers."""
+
+import sqlite3
+import time
+from contextlib import closing
+
+import psutil
+import pytest
+from safetensors.numpy import load_file
+
+from egan_core import UserError, Workspace
+from egan_core.spec.machine import Device
+from egan_core.workers import service
+from egan_core.workers.execution import choose_devices
+from tests import samples
+from tests.samples import TINY
+
+ENDLESS = {"epochs": 100_000, "searches": 2}
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value
+
+
+def service_of(workspace):
+    """The service that this test process started for a workspace."""
+    (process,) = [
+        each for each in psutil.Process().children() if str(workspace.home) in each.cmdline()
+    ]
+    return process
+
+
+def workers_of(workspace):
+    return [
+        each for each in service_of(workspace).children() if "spawn_main" in str(each.cmdline())
+    ]
+
+
+def under_way(workspace, run):
+    return until(lambda: any(trial.epoch for trial in workspace.trials(run)))
+
+
+def result(run):
+    assert run.state == "done", run.error
+    return run.architecture, run.hyperparameters, run.validation, run.test
+
+
+def test_a_search_is_recorded_and_a_repeat_is_recalled(workspace):
+    run = workspace.wait(workspace.search("digits", **TINY))
+    trials = workspace.trials(run)
+    assert (run.dataset, run.progress) == ("Digits", 1)
+    assert run.test > 0.3
+    assert [step.epoch for step in workspace.steps(trials[0])] == list(range(1, 13))
+    assert sum(workspace.steps(trials[0])[-1].alpha) == pytest.approx(7)
+    weights = load_file(workspace.store.weights_path(trials[-1].key))
+    assert sum(each.size for each in weights.values()) == run.parameters
+    again = Workspace().wait(workspace.search("Digits", **TINY))
+    assert (result(again), again.search_seconds) == (result(run), run.search_seconds)
+    assert "reused" in again.notes[0]
+
+
+@pytest.mark.parametrize("name", ["Graphs", "Proteins_in_tissues"])
+def test_collections_in_the_data_folder_can_be_searched(name, workspace, tmp_path):
+    samples.write_tu(samples.raw_folder(tmp_path, "Graphs"), "Graphs")
+    samples.write_ppi(samples.raw_folder(tmp_path, "Proteins_in_tissues"))
+    options = {"readouts": "sum,mean,max,attention"} if name == "Graphs" else {}
+    run = workspace.wait(Workspace(data=tmp_path).search(name, **TINY, **options))
+    assert (run.state, run.metric) == ("done", "accuracy" if name == "Graphs" else "micro_f1")
+
+
+def test_cancel_frees_the_service_and_a_queued_run_never_starts(workspace):
+    running, queued = (workspace.search("Counting", **ENDLESS, seed=seed) for seed in (1, 2))
+    under_way(workspace, running)
+    assert workspace.run(queued).state == "queued"
+    assert [workspace.cancel(run).state for run in (queued, running)] == ["cancelled"] * 2
+    after = workspace.wait(workspace.train("Counting", "gin", epochs=5))
+    assert workspace.cancel(after).state == "done"
+    assert not workspace.trials(queued)
+
+
+def test_a_killed_service_interrupts_the_run_and_resume_gives_the_same_result(
+    workspace, own_workspace
+):
+    options = TINY | {"epochs": 60, "train_epochs": 60, "seed": 3}
+    run = own_workspace.search("Counting", **options)
+    until(lambda: any(trial.outcome for trial in own_workspace.trials(run)))
+    workers = workers_of(own_workspace)
+    service_of(own_workspace).kill()
+    assert own_workspace.wait(run).state == "interrupted"
+    until(lambda: all(not each.is_running() or each.status() == "zombie" for each in workers))
+    finished = [trial for trial in own_workspace.trials(run) if trial.outcome]
+    resumed = own_workspace.wait(own_workspace.resume(run))
+    assert all(trial in own_workspace.trials(run) for trial in finished)
+    assert result(resumed) == result(workspace.wait(workspace.search("Counting", **options)))
+    own_workspace.close()
+    until(lambda: not service.is_running(own_workspace.store))
+
+
+def test_a_killed_worker_fails_one_run_only(workspace):
+    run = workspace.search("Counting", **ENDLESS, seed=4)
+    until(lambda: sum(trial.epoch > 0 for trial in workspace.trials(run)) == 2)
+    for worker in workers_of(workspace):
+        worker.kill()
+    assert "worker process died" in workspace.wait(run).error
+    assert workspace.wait(workspace.train("Counting", "gcn", epochs=5)).state == "done"
+
+
+def test_a_missing_device_is_explained(workspace):
+    run = workspace.wait(workspace.train("Counting", "gcn", device="cuda:99"))
+    assert (run.state, "no device cuda:99" in run.error) == ("failed", True)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "gpus", "chosen"),
+    [
+        ("auto", 0, ["cpu"]),
+        ("auto", 2, ["cuda:0", "cuda:1"]),
+        ("cuda:1", 2, ["cuda:1"]),
+        ("cpu", 2, ["cpu"]),
+    ],
+)
+def test_auto_takes_every_gpu(wanted, gpus, chosen):
+    present = [Device(f"cuda:{i}", "GPU", 1e9) for i in range(gpus)]
+    assert [device.name for device in choose_devices(wanted, present)] == chosen
+
+
+def test_a_job_that_cannot_fit_is_refused_before_it_starts(own_workspace):
+    with pytest.raises(UserError, match="Lower the width"):
+        own_workspace.search("Reddit", hidden=4096, layers=16, memory=8, device="cpu")
+    assert not own_workspace.runs()
+
+
+def test_a_long_trial_is_read_in_a_bounded_number_of_points(workspace):
+    (trial,) = workspace.trials(
+        workspace.wait(workspace.train("Digits", "gcn", epochs=700, patience=0, repeats=1))
+    )
+    epochs = [step.epoch for step in workspace.steps(trial, 100)]
+    assert (epochs[0], epochs[-1], 50 <= len(epochs) <= 101) == (1, 700, True)
+
+
+def test_a_workspace_from_a_newer_version_is_refused_untouched(own_workspace):
+    with closing(sqlite3.connect(path := own_workspace.home / "egan.db")) as connection:
+        connection.execute("PRAGMA user_version = 999")
+    before = path.read_bytes()
+    with pytest.raises(UserError, match="newer EGAN"):
+        Workspace(own_workspace.home)
+    assert path.read_bytes() == before

@@ -1,0 +1,138 @@
+"""The whole protocol, with its trials run in this process."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from egan_core import UserError
+from egan_core.data.dataset import TEST, Dataset
+from egan_core.data.splits import split_roles
+from egan_core.engine.trials import Bench
+from egan_core.spec.options import SearchOptions, TrainOptions
+from egan_core.workflows.runner import Study
+from egan_core.workflows.search import search
+from egan_core.workflows.train import train
+from tests import samples
+
+
+class InProcess:
+    def __init__(self, dataset, options, memory=1e10):
+        self.datasets, self.fields, self.notes, self.log, self.progress = [], {}, [], [], 0
+        study = Study(self, dataset, self.keep(dataset), options, "cpu", memory)
+        (search if isinstance(options, SearchOptions) else train)(study, options)
+
+    def keep(self, dataset):
+        self.datasets.append(dataset)
+        return str(len(self.datasets) - 1)
+
+    def record(self, **fields):
+        self.fields |= fields
+
+    def note(self, text):
+        self.notes.append(text)
+
+    def run(self, stage, jobs, share):
+        self.progress += share
+        for trial, _ in jobs:
+            dataset, steps = self.datasets[int(trial.data.fingerprint)], []
+            bench = Bench.build(dataset, trial.data, len(trial.space.aggregators), "cpu")
+            self.log.append((stage, trial, bench.run(trial, steps.append), steps))
+        return [outcome for _, _, outcome, _ in self.log[-len(jobs) :]]
+
+    def stage(self, *names):
+        return [(trial, outcome) for stage, trial, outcome, _ in self.log if stage in names]
+
+
+def test_validation_picks_the_winner_and_only_final_trials_are_tested():
+    options = SearchOptions(**samples.TINY | {"searches": 3, "finalists": 2, "tune": 5})
+    run = InProcess(samples.dataset("node"), options)
+    assert [len(run.stage(name)) for name in ("search", "retrain", "tune", "final")] == [
+        3,
+        3,
+        10,
+        2,
+    ]
+    assert {o.architecture for _, o in run.stage("search")} == {
+        o.architecture for _, o in run.stage("retrain")
+    }
+    winner, _ = max(
+        run.stage("retrain", "tune"),
+        key=lambda each: (each[1].validation, -each[1].validation_loss),
+    )
+    finals = run.stage("final")
+    assert {(t.architecture, t.hyperparameters) for t, _ in finals} == {
+        (winner.architecture, winner.hyperparameters)
+    }
+    assert len({winner.seed, *(trial.seed for trial, _ in finals)}) == 3
+    assert all(outcome.test is None for _, outcome in run.stage("search", "retrain", "tune"))
+    assert run.fields["test"] == pytest.approx(np.mean([outcome.test for _, outcome in finals]))
+    assert run.progress == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("task", "extra"), [("node", {}), ("node", {"proxy": 0.5}), ("graph", {}), ("multilabel", {})]
+)
+def test_changing_test_labels_changes_only_the_test_score(task, extra):
+    dataset = samples.dataset(task)
+    roles, labels = split_roles(dataset, 0), dataset.labels.copy()
+    labels[roles == TEST] = labels[roles == TEST] == 0
+    options = SearchOptions(**samples.TINY, **extra, class_weights=True, batch_size=4)
+    honest, changed = (
+        InProcess(replace(dataset, roles=roles[None], labels=each), options)
+        for each in (dataset.labels, labels)
+    )
+    assert [(t, steps) for _, t, _, steps in honest.log] == [
+        (t, steps) for _, t, _, steps in changed.log
+    ]
+    differing = {name for name in honest.fields if honest.fields[name] != changed.fields[name]}
+    assert {"test"} <= differing <= {"test", "test_std", "search_seconds"}
+
+
+def test_without_repeats_the_run_stops_after_the_search():
+    run = InProcess(samples.dataset("node"), SearchOptions(**samples.TINY | {"repeats": 0}))
+    assert {stage for stage, *_ in run.log} == {"search"}
+    assert run.fields["validation"] == max(outcome.validation for _, outcome in run.stage("search"))
+    assert "test" not in run.fields
+
+
+def test_a_proxy_serves_the_search_alone():
+    run = InProcess(samples.dataset("node"), SearchOptions(**samples.TINY, proxy=0.4))
+    nodes = {stage: run.datasets[int(t.data.fingerprint)].size.nodes for stage, t, *_ in run.log}
+    assert nodes == {"search": 60, "retrain": 150, "tune": 150, "final": 150}
+    assert [graph.nodes for graph in run.fields["profiles"].values()] == [150, 60]
+
+
+def test_the_test_score_is_that_of_the_best_epoch():
+    dataset = samples.dataset("graph")
+    options = TrainOptions(arch="gcn,gcn", epochs=40, patience=0, repeats=1, learning_rate=0.3)
+    ((_, _, long, steps),) = InProcess(dataset, options).log
+    assert len(steps) == 40 > long.epoch
+    ((_, _, short, _),) = InProcess(dataset, options.model_copy(update={"epochs": long.epoch})).log
+    assert (short.test, short.validation) == (long.test, max(step.validation for step in steps))
+
+
+def test_patience_stops_a_training_that_no_longer_gains():
+    options = TrainOptions(arch="gcn", epochs=5000, patience=5, repeats=1)
+    ((_, _, outcome, steps),) = InProcess(samples.dataset("node"), options).log
+    lowest = min(steps, key=lambda step: step.validation_loss)
+    assert len(steps) == max(outcome.epoch, lowest.epoch) + 5
+
+
+def test_an_overflow_is_reported_with_advice():
+    dataset = samples.dataset("node")
+    huge = replace(dataset, features=dataset.features * 1e37)
+    with pytest.raises(UserError, match="overflowed"):
+        InProcess(huge, TrainOptions(arch=",".join(["sage_sum"] * 16), epochs=3))
+
+
+def test_a_graph_that_does_not_fit_is_sampled_and_the_run_says_so():
+    dataset = Dataset.build(*samples.communities(nodes=30_000))
+    options = TrainOptions(arch="sage_mean", hidden=256, epochs=2, repeats=1)
+    whole = InProcess(dataset, options)
+    needed = Study(whole, dataset, "0", options, "cpu", 1e10).planner.estimate().peak_bytes
+    sampled = InProcess(dataset, options, memory=needed - 1.5e8)
+    assert not whole.notes
+    assert "sample up to 10 neighbours" in sampled.notes[0]
+    assert sampled.log[0][1].data.batch_size
+    assert sampled.fields["test"] > 0.95
