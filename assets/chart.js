@@ -1,0 +1,48 @@
+// Draws a plotly figure, and redraws it in place whenever Streamlit sends a new one.
+
+function loadPlotly() {
+  window.eganPlotly ??= new Promise((resolve, reject) => {
+    const script = document.createElement("script");
+    script.src = "PLOTLY_URL";
+    script.onload = () => resolve(window.Plotly);
+    script.onerror = reject;
+    document.head.append(script);
+  });
+  return window.eganPlotly;
+}
+
+async function draw(plot) {
+  const Plotly = await loadPlotly();
+  if (!plot.isConnected) return;
+  // A redraw would drop the zoom box that the user is dragging out.
+  if (plot._dragging) return void setTimeout(() => draw(plot), 100);
+  const { color, fontFamily } = getComputedStyle(plot);
+  const { data, layout } = JSON.parse(plot.figure);
+  layout.font = { color, family: fontFamily, size: 13 };
+  layout.modebar = { bgcolor: "transparent", color: "#8a8f98", activecolor: color };
+  const buttons = [["toImage", "zoom2d", "pan2d", "resetScale2d"]];
+  await Plotly.react(plot, data, layout, { displaylogo: false, modeBarButtons: buttons });
+}
+
+export default function ({ data, parentElement }) {
+  let plot = parentElement.querySelector(".egan-chart");
+  if (!plot) {
+    plot = parentElement.appendChild(document.createElement("div"));
+    plot.className = "egan-chart";
+    plot.resizer = new ResizeObserver(() => {
+      if (plot.layout && plot.offsetWidth) window.Plotly.relayout(plot, { width: plot.offsetWidth });
+    });
+    plot.resizer.observe(plot);
+  }
+  const figure = JSON.stringify(data);
+  const { color } = getComputedStyle(plot);
+  if (figure !== plot.figure || color !== plot.color) {
+    Object.assign(plot, { figure, color });
+    draw(plot);
+  }
+  return () => {
+    plot.resizer.disconnect();
+    window.Plotly?.purge(plot);
+    plot.remove();
+  };
+}

@@ -1,0 +1,97 @@
+"""Runs, trials and steps as DataFrames."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from egan_core.spec.datasets import DatasetInfo
+from egan_core.spec.names import label
+from egan_core.spec.runs import Profile, Run
+from egan_core.spec.space import SearchSpace
+from egan_core.spec.trials import Step, TrialRecord
+
+
+def curves(steps: Sequence[Step]) -> pd.DataFrame:
+    """Losses and the validation score, by epoch."""
+    columns = Step._fields[:4]
+    return pd.DataFrame([step[:4] for step in steps], columns=columns).set_index("epoch")
+
+
+def alphas(space: SearchSpace, steps: Sequence[Step]) -> dict[str, pd.DataFrame]:
+    """For each slot that has a choice, its probabilities by epoch and choice."""
+    ends = np.cumsum([len(slot.choices) for slot in space.slots])
+    parts = np.split(np.array([step.alpha for step in steps]).reshape(-1, ends[-1]), ends[:-1], 1)
+    epochs = pd.Index([step.epoch for step in steps], name="epoch")
+    return {
+        slot.name: pd.DataFrame(part, epochs, list(slot.choices))
+        for slot, part in zip(space.slots, parts, strict=True)
+        if len(slot.choices) > 1
+    }
+
+
+def trials(records: Iterable[TrialRecord]) -> pd.DataFrame:
+    rows = []
+    for record in records:
+        outcome, chosen = record.outcome, record.trial.hyperparameters
+        planned = getattr(record.trial, "architecture", None)
+        rows.append(
+            {
+                "Stage": record.stage,
+                "Architecture": outcome.architecture if outcome else planned and str(planned),
+                "Validation": outcome and outcome.validation,
+                "Test": outcome and outcome.test,
+                "Epochs": record.epoch,
+                "Width": chosen.hidden,
+                "Learning rate": chosen.learning_rate,
+                "L2": chosen.weight_decay,
+                "Dropout": chosen.dropout,
+                "Activation": chosen.activation,
+                "Seconds": outcome and outcome.seconds,
+                "Overflowed": bool(outcome and outcome.diverged),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def runs(found: Iterable[Run]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Run": run.id,
+            "Created": pd.Timestamp(run.created, unit="s", tz="UTC"),
+            "Kind": run.kind,
+            "Dataset": run.dataset,
+            "State": run.state,
+            "Progress": run.progress,
+            "Metric": label(run.metric),
+            "Validation": run.validation,
+            "Test": run.test,
+            "Architecture": run.architecture,
+            "Seconds": run.seconds,
+        }
+        for run in found
+    )
+
+
+def datasets(infos: Iterable[DatasetInfo], states: Iterable[str]) -> pd.DataFrame:
+    counts = ("graphs", "nodes", "edges", "features", "classes")
+    return pd.DataFrame(
+        {"Dataset": info.name, "State": state, "Task": label(info.task)}
+        | {name.capitalize(): getattr(info.size, name, None) for name in counts}
+        | {"Metric": label(info.metric), "Credit": info.credit}
+        for info, state in zip(infos, states, strict=True)
+    )
+
+
+def profiles(graphs: dict[str, Profile]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Graph": name.capitalize(),
+            "Nodes": graph.nodes,
+            "Edges": graph.edges,
+            "Mean degree": graph.mean_degree,
+            "Clustering": graph.clustering,
+            "Homophily": graph.homophily,
+        }
+        for name, graph in graphs.items()
+    )

@@ -1,0 +1,1 @@
+"""Plotly figures, as the plain dictionaries that plotly's `Figure` accepts."""

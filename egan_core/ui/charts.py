@@ -1,0 +1,29 @@
+"""Charts that update in place. `st.plotly_chart` remounts on new data, and loses the zoom."""
+
+from importlib.resources import files
+
+import plotly
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
+
+from egan_core.figures.theme import Figure
+from egan_core.spec.paths import ASSETS
+
+_SCRIPT_URL = f"/egan/plotly-{plotly.__version__}.js"
+_CHART_SCRIPT = (ASSETS / "chart.js").read_text().replace("PLOTLY_URL", _SCRIPT_URL)
+
+
+def _plotly_script(_: Request) -> FileResponse:
+    path = str(files("plotly") / "package_data" / "plotly.min.js")
+    return FileResponse(path, headers={"Cache-Control": "max-age=31536000, immutable"})
+
+
+ROUTES = [Route(_SCRIPT_URL, _plotly_script)]
+
+
+def chart(figure: Figure, key: str) -> None:
+    # Registering again is cheap, and needed whenever Streamlit's runtime is a new one.
+    mount = st.components.v2.component("egan_chart", js=_CHART_SCRIPT, isolate_styles=False)
+    mount(data=figure, key=key, height=figure["layout"]["height"])

@@ -1,0 +1,63 @@
+"""The parts of the Datasets page."""
+
+import streamlit as st
+
+from egan_core.api import Workspace
+from egan_core.data.excerpt import excerpt
+from egan_core.data.profile import profile
+from egan_core.figures import dataset as figures
+from egan_core.figures.theme import Figure
+from egan_core.spec.datasets import DatasetInfo
+from egan_core.spec.runs import Profile
+from egan_core.spec.text import percent
+from egan_core.ui.charts import chart
+from egan_core.ui.notices import literal
+
+
+def prepare(workspace: Workspace, info: DatasetInfo) -> str:
+    """Download and read the dataset under a progress bar, and return its fingerprint."""
+    bar = st.empty()
+
+    def show(text: str, share: float | None) -> None:
+        bar.progress(share or 0.0, literal(text))
+
+    try:
+        return workspace.library.prepare(info.name, show)
+    finally:
+        bar.empty()
+
+
+@st.cache_data(max_entries=32, show_spinner="Measuring the graph")
+def _survey(_workspace: Workspace, fingerprint: str) -> tuple[Profile, Figure, int]:
+    dataset = _workspace.library.load(fingerprint)
+    drawn = excerpt(dataset)
+    return profile(dataset), figures.picture(drawn), len(drawn)
+
+
+def describe(workspace: Workspace, info: DatasetInfo) -> None:
+    facts, picture, drawn = _survey(workspace, prepare(workspace, info))
+    nodes, edges, degree, clustering, homophily = st.columns(5)
+    nodes.metric("Nodes", f"{facts.nodes:,}")
+    edges.metric("Edges", f"{facts.edges:,}", help="Undirected pairs, without self-loops.")
+    degree.metric("Mean degree", f"{facts.mean_degree:.1f}")
+    clustering.metric(
+        "Clustering",
+        f"{facts.clustering:.2f}",
+        help="How often two neighbours of a node are linked too.",
+    )
+    homophily.metric(
+        "Homophily",
+        percent(facts.homophily),
+        help="The share of edges that join nodes of one class, where each node has one.",
+    )
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        st.subheader(
+            "The graph" if drawn == facts.nodes else f"A sample of {drawn} nodes", anchor=False
+        )
+        chart(picture, f"picture_{info.name}".replace("__", "_"))
+    with right:
+        st.subheader("Classes and degrees", anchor=False)
+        counted = "graphs" if info.task == "graph" else "nodes"
+        chart(figures.class_shares({"dataset": facts}, counted), "classes")
+        chart(figures.degree_shares({"dataset": facts}), "degrees")

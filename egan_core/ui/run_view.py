@@ -1,0 +1,207 @@
+"""The parts of the Run page. Each keeps its place from one refresh to the next."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from egan_core.analysis import tables
+from egan_core.api import Workspace
+from egan_core.figures import dataset as dataset_figures
+from egan_core.figures import search as search_figures
+from egan_core.figures.dag import dag_figure
+from egan_core.spec.names import label
+from egan_core.spec.runs import STAGES, Run
+from egan_core.spec.space import Architecture
+from egan_core.spec.text import duration, percent, settings
+from egan_core.spec.trials import SearchTrial, Step, TrialRecord
+from egan_core.ui import notices
+from egan_core.ui.charts import chart
+
+_POINTS = 150  # A curve's points, whatever the number of epochs.
+_CURVES = 10
+SCORE = st.column_config.NumberColumn(format="percent", step=0.001)
+TENTHS = st.column_config.NumberColumn(format="%.1f")
+
+
+def status(workspace: Workspace, run: Run) -> None:
+    bar, button = st.columns([6, 1], vertical_alignment="bottom")
+    left = f", about {duration(run.seconds_left)} left" if run.seconds_left else ""
+    bar.progress(
+        min(run.progress, 1.0),
+        notices.literal(run.activity) if ":" in run.activity else run.activity + left,
+    )
+    if run.active and button.button("Cancel", width="stretch"):
+        workspace.cancel(run)
+        st.rerun()
+    hint = "Carry on. Finished trials are not repeated."
+    if (
+        not run.active
+        and run.state != "done"
+        and button.button("Resume", help=hint, width="stretch")
+    ):
+        workspace.resume(run)
+        st.rerun()
+    with st.container():
+        if run.error:
+            notices.error(run.error)
+        if run.state == "interrupted":
+            st.warning(
+                "The background service stopped. Resume to carry on from the last finished trial."
+            )
+        for note in run.notes:
+            st.info(note)
+
+
+def headline(run: Run) -> None:
+    metric, repeats = label(run.metric), run.options["repeats"]
+    shared = "With the supernet's shared weights: nothing was retrained."
+    validation, test, device, time = st.columns(4)
+    validation.metric(
+        f"Validation {metric}",
+        percent(run.validation),
+        help=f"The mean of the {repeats} final trainings' best epochs." if repeats else shared,
+    )
+    test.metric(
+        f"Test {metric}",
+        percent(run.test, run.test_std),
+        help=f"The architecture retrained from scratch: mean ± standard deviation over {repeats} "
+        "seeds, on this one split. Test labels are read only at the very end.",
+    )
+    device.metric("Device", run.device or "–")
+    time.metric("Time", duration(run.seconds))
+
+
+def architecture(run: Run, text: str | None) -> None:
+    st.subheader(
+        "Derived architecture" if text == run.architecture else "Most likely architecture",
+        anchor=False,
+    )
+    if text:
+        chart(dag_figure(Architecture.parse(text), run.task == "graph"), "dag")
+        st.code(text, language=None, wrap_lines=True)
+    if run.hyperparameters and text == run.architecture:
+        size = f"; {run.parameters:,} parameters" if run.parameters else ""
+        st.caption(f"Trained with {settings(run.hyperparameters)}{size}.")
+
+
+def search(workspace: Workspace, run: Run, records: Sequence[TrialRecord]) -> None:
+    """The searches' α, architecture and curves."""
+    searches = {
+        f"Search {i}": each
+        for i, each in enumerate(records, 1)
+        if each.stage == "search" and each.epoch
+    }
+    if not searches:
+        st.caption("The charts appear with the first epoch.")
+        return
+    names = ["Leading", *(f"Search {i + 1}" for i in range(run.options["searches"]))]
+    picked = st.segmented_control(
+        "Search to show",
+        names,
+        default="Leading",
+        required=True,
+        key="search",
+        bind="query-params",
+        help="Leading follows a running search, then shows the one whose architecture did best.",
+    )
+    name = picked if picked in searches else _leading(run, searches)
+    shown = dict.fromkeys([*list(searches)[-_CURVES:], name])
+    steps = {each: workspace.steps(searches[each], _POINTS) for each in shown}
+    trial = searches[name].trial
+    assert isinstance(trial, SearchTrial)
+    if not steps[name]:  # The trial is starting afresh.
+        return
+    alphas, warmup = tables.alphas(trial.space, steps[name]), trial.options.warmup_epochs
+    last = steps[name][-1]
+    left, right = st.columns([2, 1], gap="large")
+    with left:
+        st.subheader(f"α now: {name.lower()}, epoch {last.epoch}", anchor=False)
+        if alphas:
+            chart(search_figures.alpha_now(alphas), "alpha_now")
+        st.caption(
+            "α is the probability of each choice. A confident α is no proof: searches often "
+            "disagree, so training from scratch decides."
+            if alphas
+            else "This space holds one architecture, so there is no α."
+        )
+    with right:
+        architecture(
+            run, run.architecture if run.architecture and picked == "Leading" else last.architecture
+        )
+    st.subheader(
+        "Supernet on the validation set",
+        anchor=False,
+        help="The most likely architecture of each search, with the shared weights.",
+    )
+    _curves(run, steps, "search", warmup)
+    if alphas:
+        st.subheader(f"α over time: {name.lower()}", anchor=False)
+        chart(search_figures.alpha_history(alphas, trial.epochs, warmup), "alpha_history")
+
+
+def _leading(run: Run, searches: dict[str, TrialRecord]) -> str:
+    def rank(name: str) -> tuple[bool, bool, float]:
+        outcome = searches[name].outcome
+        if outcome is None:
+            return run.active, False, 0
+        return False, outcome.architecture == run.architecture, outcome.validation
+
+    return max(searches, key=rank)
+
+
+def _curves(run: Run, steps: dict[str, list[Step]], key: str, warmup: int = 0) -> None:
+    curves = {name: tables.curves(each) for name, each in steps.items()}
+    left, right = st.columns(2, gap="large")
+    with left:
+        chart(search_figures.score_curves(curves, run.metric, warmup), f"{key}_score")
+    with right:
+        chart(search_figures.loss_curves(curves, warmup), f"{key}_loss")
+
+
+def trainings(workspace: Workspace, run: Run, records: Sequence[TrialRecord]) -> None:
+    """The curves of the latest stage of training from scratch."""
+    if begun := [each for each in records if each.stage != "search" and each.epoch]:
+        stage = begun[-1].stage
+        latest = list(enumerate((each for each in records if each.stage == stage), 1))[-_CURVES:]
+        st.subheader(f"From scratch: {STAGES[stage].lower()}", anchor=False)
+        _curves(
+            run, {f"Trial {i}": workspace.steps(each, _POINTS) for i, each in latest}, "training"
+        )
+
+
+def proxy(run: Run) -> None:
+    if not run.profiles:
+        return
+    st.subheader("Proxy graph beside the original", anchor=False)
+    st.caption(
+        "The searches ran on the proxy. Class shares and homophily leave out the test nodes."
+    )
+    formats = {
+        "Mean degree": TENTHS,
+        "Clustering": st.column_config.NumberColumn(format="%.3f"),
+        "Homophily": SCORE,
+    }
+    st.dataframe(tables.profiles(run.profiles), hide_index=True, column_config=formats)
+    left, right = st.columns(2, gap="large")
+    with left:
+        chart(dataset_figures.degree_shares(run.profiles), "proxy_degrees")
+    with right:
+        chart(dataset_figures.class_shares(run.profiles), "proxy_classes")
+
+
+def details(run: Run, records: Sequence[TrialRecord]) -> None:
+    if records:
+        st.subheader("Trials", anchor=False)
+        table, exact = tables.trials(records), st.column_config.NumberColumn(format="%g")
+        if not table["Overflowed"].any():
+            del table["Overflowed"]
+        formats = {
+            "Validation": SCORE,
+            "Test": SCORE,
+            "Seconds": TENTHS,
+            "L2": exact,
+            "Learning rate": exact,
+        }
+        st.dataframe(table, hide_index=True, column_config=formats, placeholder="")
+    with st.expander("All options"):
+        st.json(run.options)

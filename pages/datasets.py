@@ -1,0 +1,32 @@
+"""The catalog, and what is in each graph."""
+
+import streamlit as st
+
+from egan_core.analysis import tables
+from egan_core.ui import dataset_view, forms, notices, state
+
+workspace = state.workspace()
+st.title("Datasets", anchor=False)
+
+catalog = st.container()
+picker, action = st.columns([4, 1], vertical_alignment="bottom")
+with notices.user_errors():
+    with picker:
+        info = forms.dataset_picker(workspace)
+    st.caption(notices.literal(f"{info.about} Credit: {info.credit}."))
+    if workspace.library.state(info.name) != "not downloaded":
+        if action.button("Search it", width="stretch"):
+            st.switch_page(state.page("search"), query_params={"dataset": info.name})
+        dataset_view.describe(workspace, info)
+    elif action.button("Download", type="primary", width="stretch"):
+        dataset_view.prepare(workspace, info)
+        st.rerun()
+    else:
+        st.info("Download this dataset to see what is in it. A search downloads it by itself.")
+
+infos = workspace.datasets()
+table = tables.datasets(infos, (workspace.library.state(each.name) for each in infos))
+counts = dict.fromkeys(
+    table.select_dtypes("number"), st.column_config.NumberColumn(format="localized")
+)
+catalog.dataframe(table, hide_index=True, height=250, column_config=counts, placeholder="?")

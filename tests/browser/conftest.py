@@ -1,0 +1,54 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def address(shared_workspace):
+    """The host and port of `egan app`, on the shared workspace."""
+    pytest.importorskip("streamlit")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "egan_core", "app", "--no-browser", "--port", str(port)]
+    with subprocess.Popen(command) as server:
+        while server.poll() is None:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.1)
+        yield f"127.0.0.1:{port}"
+        server.terminate()
+
+
+@pytest.fixture
+def page(address):
+    """A Chromium tab that fails the test on a console error or a request to another origin."""
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := os.environ.get("EGAN_CHROMIUM") or shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH, or EGAN_CHROMIUM")
+    faults, own = [], (f"http://{address}/", f"blob:http://{address}/", "data:")
+
+    def console(message):
+        # On a deep link, Streamlit first probes for its endpoints under the page's own path.
+        if message.type == "error" and "/_stcore/" not in message.location["url"]:
+            faults.append(message.text)
+
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium)
+        page = browser.new_page(
+            base_url=f"http://{address}", viewport={"width": 1366, "height": 768}
+        )
+        page.set_default_timeout(90_000)
+        page.on("console", console)
+        page.on("pageerror", faults.append)
+        page.on(
+            "request", lambda request: request.url.startswith(own) or faults.append(request.url)
+        )
+        yield page
+        browser.close()
+    assert not faults
