@@ -1,0 +1,1 @@
+"""Scripts that measure EGAN. Run each from the checkout, as `python -m benchmarks.NAME`."""
