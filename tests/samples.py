@@ -41,7 +41,7 @@ def dataset(task):
         return Dataset.build(*communities())
     kinds, edges, labels, offsets = collection()
     if task == "graph":
-        return Dataset.build(np.eye(3)[kinds], edges, labels, task, graph_offsets=offsets)
+        return Dataset.build(np.eye(3, 40)[kinds], edges, labels, task, graph_offsets=offsets)
     roles = np.repeat(np.arange(len(labels)) % 3 + 1, np.diff(offsets)).astype(np.int8)
     x = np.eye(3)[kinds] + 0.1
     return Dataset.build(x, edges, np.eye(3)[kinds], task, graph_offsets=offsets, roles=roles[None])

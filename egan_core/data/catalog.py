@@ -172,7 +172,7 @@ _SOURCES = (
     ),
     _heterophilous(
         "Minesweeper",
-        _size(10000, 39402, 7, 2, 0.143),
+        _size(10000, 39402, 7, 2),
         "A grid whose cells count the mines around them. Which cells are mines?",
     ),
     _heterophilous(
@@ -189,7 +189,7 @@ _SOURCES = (
     ),
     tu_source(
         "PROTEINS",
-        _size(43471, 81044, 3, 2, 0.333, 1113),
+        _size(43471, 81044, 3, 2, graphs=1113),
         "Proteins as graphs of structure elements. Which are enzymes?",
         "Dobson and Doig 2003; Borgwardt et al. 2005",
     ),
@@ -201,13 +201,13 @@ _SOURCES = (
     ),
     tu_source(
         "MUTAG",
-        _size(3371, 3721, 7, 2, 0.143, 188),
+        _size(3371, 3721, 7, 2, graphs=188),
         "Molecules. Which cause mutations?",
         "Debnath et al. 1991",
     ),
     tu_source(
         "ENZYMES",
-        _size(19580, 37282, 3, 6, 0.333, 600),
+        _size(19580, 37282, 3, 6, graphs=600),
         "Enzymes, classed by the reaction that they catalyse.",
         "Borgwardt et al. 2005",
     ),

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from egan_core.spec.datasets import SPARSE_BELOW, Size
+from egan_core.spec.datasets import Size, kept_sparse
 from egan_core.spec.names import Task
 
 Array = NDArray[Any]
@@ -115,6 +115,6 @@ def undirected(edges: Any, nodes: int) -> sparse.csr_array:
 def _tidy_features(features: Any) -> Features:
     is_sparse = sparse.issparse(features)
     filled = features.count_nonzero() if is_sparse else np.count_nonzero(features)
-    if filled < SPARSE_BELOW * np.prod(features.shape):
+    if kept_sparse(features.shape[1], filled / np.prod(features.shape)):
         return sparse.csr_array(features, dtype=np.float32)
     return np.ascontiguousarray(features.toarray() if is_sparse else features, np.float32)

@@ -109,8 +109,7 @@ class _Blocks:
 
 
 def _repeat(values: Array, counts: Array, device: torch.device) -> Tensor:
-    both = torch.as_tensor(np.stack([values, counts]).astype(np.int32), device=device)
-    return both[0].repeat_interleave(both[1], output_size=int(counts.sum()))
+    return torch.as_tensor(values.astype(np.int32).repeat(counts), device=device)
 
 
 def _ranges(first: Array, last: Array, device: torch.device) -> Tensor:

@@ -7,13 +7,18 @@ from egan_core.spec.names import Metric, Task
 LARGE_GRAPH = 100_000  # From this many nodes on, a search takes a proxy graph by default.
 PROXY_FRACTION = 0.15  # The share that keeps a graph's properties, after section 3.3.
 FOLDS = 10
-SPARSE_BELOW = 0.4  # Features with a smaller share of non-zeros are stored and multiplied sparse.
 FANOUT = 10  # The most neighbours that a node draws when a graph is too large to be one batch.
+
+
+def kept_sparse(features: int, density: float) -> bool:
+    """Whether a sparse product with such features is the quicker one."""
+    return features > 32 and density < 0.4
 
 
 @dataclass(frozen=True, kw_only=True)
 class Size:
-    """`edges` counts undirected pairs without self-loops. `density` is the features' fill."""
+    """`edges` counts undirected pairs without self-loops. `density` is the share of the
+    features that is stored."""
 
     nodes: int
     edges: int

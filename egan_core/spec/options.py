@@ -83,7 +83,7 @@ class StrategyOptions(Options):
 
     strategy: names.Strategy = _option("egan", "Strategy", "The search algorithm.")
     epochs: int = _option(
-        300, "Search epochs", "Passes over the training data in each search.", ge=1, le=MAX_EPOCHS
+        200, "Search epochs", "Passes over the training data in each search.", ge=1, le=MAX_EPOCHS
     )
     temperature: float = _option(
         1.0, "Temperature", "Gumbel-softmax temperature at the start (Eq. 5).", ge=0.01, le=100
@@ -190,10 +190,10 @@ class SearchOptions(RunOptions, StrategyOptions):
         1, "Finalists", "How many of the best architectures are tuned.", ge=1, le=100
     )
     tune: int = _option(
-        8, "Tuning trials", "Optuna trials for each finalist; 0 skips tuning.", ge=0, le=1000
+        4, "Tuning trials", "Optuna trials for each finalist; 0 skips tuning.", ge=0, le=1000
     )
     tune_hidden: int = _option(
-        128, "Widest tuned network", "Tuning tries widths up to this.", ge=16, le=MAX_WIDTH
+        64, "Widest tuned network", "Tuning tries widths up to this.", ge=16, le=MAX_WIDTH
     )
     proxy: float = _option(
         1.0, "Proxy fraction", "Share of the nodes to search on; 1 is the whole graph.", gt=0, le=1

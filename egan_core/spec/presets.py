@@ -11,7 +11,7 @@ from egan_core.spec.space import Architecture
 def _for_task(info: DatasetInfo) -> dict[str, Any]:
     values: dict[str, Any] = {"metric": info.metric}
     if info.task == "graph":
-        values |= {"learning_rate": 0.01, "patience": 25}
+        values |= {"learning_rate": 0.01, "patience": 15}
     if info.task == "multilabel":
         # A hundred labels underfit at the rates that suit one, and each graph is a large batch.
         values |= {"batch_size": 1, "dropout": 0.1, "weight_decay": 0.0}
@@ -19,12 +19,12 @@ def _for_task(info: DatasetInfo) -> dict[str, Any]:
 
 
 def _train_epochs(info: DatasetInfo) -> int:
-    return 100 if info.task == "graph" else 300
+    return 60 if info.task == "graph" else 300
 
 
 def _quick(info: DatasetInfo) -> dict[str, Any]:
     # An epoch of mini-batches takes many steps, so fewer epochs do.
-    epochs = {"node": 300, "multilabel": 60, "graph": 20}[info.task]
+    epochs = {"node": 200, "multilabel": 60, "graph": 15}[info.task]
     return {"epochs": epochs, "train_epochs": _train_epochs(info)}
 
 

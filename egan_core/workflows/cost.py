@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
 
-from egan_core.spec.datasets import FANOUT, SPARSE_BELOW, Size
+from egan_core.spec.datasets import FANOUT, Size
 from egan_core.spec.errors import UserError
 from egan_core.spec.names import Task
 from egan_core.spec.space import SearchSpace
@@ -67,8 +67,7 @@ class Work:
     @property
     def _feature_values(self) -> float:
         """The numbers stored for each node."""
-        sparse = self.size.density < SPARSE_BELOW
-        return self.size.features * (self.size.density if sparse else 1)
+        return self.size.features * self.size.density
 
     def epoch_seconds(self) -> float:
         """One core's time for an epoch with its validation, if all choices are as likely.
@@ -100,7 +99,7 @@ class Work:
         edge_arrays = 7 + sum(max(load.edge_arrays for load in layer) for layer in loads)
         if any(load.edge_arrays for layer in loads for load in layer):
             edge_arrays += 6
-        copies = 5 if size.density < SPARSE_BELOW else 1  # Indices, and the transpose.
+        copies = 5 if size.density < 1 else 1  # Indices, and the transpose.
         data = 10 * size.edges + 4 * copies * self._feature_values * (
             size.nodes + self.is_sampled * nodes
         )

@@ -1,7 +1,7 @@
 """Hyperparameter tuning with Optuna's TPE, over ranges that cover the paper's Table 15."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import optuna
 
@@ -11,7 +11,15 @@ from egan_core.spec.space import Architecture, SearchSpace
 from egan_core.spec.trials import Outcome
 from egan_core.workflows.runner import Study
 
-ROUND = 4  # Trials proposed at once. It is fixed, so that proposals do not depend on the workers.
+# The first round spreads over the ranges, which four random draws often fail to do. Its widths
+# count down from the widest, and its dropouts are in tenths.
+_OPENING = (
+    {"width": 0, "rate": 2e-3, "decay": 1e-5, "dropout": 3, "activation": "relu"},
+    {"width": 0, "rate": 5e-3, "decay": 1e-4, "dropout": 6, "activation": "elu"},
+    {"width": 1, "rate": 1e-2, "decay": 1e-5, "dropout": 1, "activation": "elu"},
+    {"width": 1, "rate": 2e-2, "decay": 1e-3, "dropout": 4, "activation": "relu"},
+)
+ROUND = len(_OPENING)  # Trials proposed at once: fixed, so that none depends on the workers.
 
 
 class Candidate(NamedTuple):
@@ -28,7 +36,9 @@ def tune(
         seed=options.seed, n_startup_trials=ROUND, constant_liar=True
     )
     tuner = optuna.create_study(direction="maximize", sampler=sampler)
-    works = study.planner.tuned_works(SearchSpace.of(architecture), options.tune_hidden)
+    works = study.planner.tuned_works(SearchSpace.of(architecture), options.tune_hidden)[::-1]
+    for point in _OPENING:
+        tuner.enqueue_trial(point | {"width": min(cast(int, point["width"]), len(works) - 1)})
     size = study.dataset.size
     slowest = 5e-5 if size.graphs == 1 and size.nodes >= LARGE_GRAPH else 1e-3
 

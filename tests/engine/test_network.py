@@ -100,7 +100,7 @@ def test_a_batch_of_graphs_holds_their_own_edges_and_features(device):
     assert (
         batch.graph.summing.times(torch.eye(len(nodes), device=device)).tolist() == links.tolist()
     )
-    features = batch.features.times(torch.eye(3, device=device))
+    features = batch.features.times(torch.eye(40, device=device))
     assert features.tolist() == dataset.features.toarray()[nodes].tolist()
 
 

@@ -96,7 +96,9 @@ def test_search_finds_a_planted_optimum_that_differs_by_layer(pools, signal):
     problem, found = problem_of(planted(*pools)), []
     options = Hyperparameters(dropout=0)  # Dropout would hide the one feature from a maximum.
     for seed in range(5):
-        *_, last = egan(Learner(problem, space, options, seed), StrategyOptions(signal=signal))
+        *_, last = egan(
+            Learner(problem, space, options, seed), StrategyOptions(epochs=300, signal=signal)
+        )
         found.append(last.architecture)
     assert found.count("sage_{},sage_{}/0/none".format(*pools)) >= 4, found
 

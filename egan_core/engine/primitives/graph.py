@@ -71,7 +71,7 @@ class Graph:
 
     @cached_property
     def averaging(self) -> "Matrix":
-        return self._scaled(torch.ones_like(self.reversed.degree), 1 / self.offsets.diff())
+        return self._scaled(self.degree.new_ones(self.sources), 1 / self.offsets.diff())
 
     @cached_property
     def normalised(self) -> "Matrix":
