@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, geometric_mean
 from typing import Any
@@ -97,19 +98,22 @@ def measure(part: str, workspace: Workspace, device: str, names: Sequence[str]) 
         rows = ((name, train_times(Pair(workspace, name, device), 20)) for name in names)
         ratios(["Epoch of mini-batches", *TRAINED], rows)
     elif part == "cores":
-        table(["Four searches", "One worker, one thread", "Two workers", "Gain"], cores(workspace))
+        table(["Cora", "One worker", "Two workers", "Gain"], cores(workspace))
 
 
 def cores(workspace: Workspace) -> Iterator[list[str]]:
-    seconds = []
-    for workers in (1, 2):  # The same searches each time, which needs a workspace for each.
+    seconds: dict[str, list[float]] = {"Searching": [], "Tuning": []}
+    for workers in (1, 2):  # The same trials each time, which needs a workspace for each.
         with fresh_workspace(workspace.library.raw) as own:
             warm(own)
-            own.load("Cora")
-            start = time.perf_counter()
-            finish(own, own.search("Cora", repeats=0, workers=workers, device="cpu"))
-            seconds.append(time.perf_counter() - start)
-    yield ["Cora", *(f"{each:.1f} s" for each in seconds), f"{seconds[0] / seconds[1]:.2f}×"]
+            run = own.search("Cora", tune=12, repeats=1, workers=workers, device="cpu")
+            seen = [(each.activity, time.perf_counter()) for each in own.watch(run)]
+        for stage, times in seconds.items():
+            times.append(
+                sum(end - start for (at, start), (_, end) in pairwise(seen) if at == stage)
+            )
+    for stage, (one, two) in seconds.items():
+        yield [stage, f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}×"]
 
 
 def memory(device: str) -> Iterator[list[str]]:

@@ -20,7 +20,7 @@ from egan_core.analysis import tables
 from egan_core.figures import search as figures
 
 EGAN = [sys.executable, "-m", "egan_core"]
-HEADINGS = {"Runs": "Runs", "Search": "Search", "Run": "Train on", "Datasets": "Datasets"}
+HEADINGS = {"Runs": "Runs", "Search": "Search", "Run": "Search on", "Datasets": "Datasets"}
 
 
 def seconds(action: Callable[[], object], times: int = 5) -> float:
@@ -78,9 +78,10 @@ def switch(page: Page, name: str) -> float:
     return page.evaluate(script, [name, HEADINGS[name]])
 
 
-def slowest_switch(page: Page, names: list[str]) -> float:
-    rounds = [[switch(page, name) for name in names] for _ in range(4)]
-    return max(map(median, zip(*rounds[1:], strict=True)))
+def switches(page: Page, names: list[str], when: str) -> Iterator[tuple[str, float]]:
+    first, *later = ([switch(page, name) for name in names] for _ in range(4))
+    for i, name in enumerate(names):
+        yield f"Switch to {name}, {when} (first visit {first[i]:.2f})", median(r[i] for r in later)
 
 
 def refresh(workspace: Workspace, run: str) -> None:
@@ -111,6 +112,7 @@ def rows() -> Iterator[tuple[str, float]]:
             workspace.store.add_run(
                 workspace.runs(limit=1)[0].model_copy(update={"id": f"{i:08x}"})
             )
+        finish(workspace, workspace.search("Cora"))  # What the Run page opens.
         with patch.dict(os.environ, folders):
             for word in ("--help", "runs"):
                 yield (
@@ -120,7 +122,7 @@ def rows() -> Iterator[tuple[str, float]]:
             with browser() as page:
                 page.goto("/")
                 page.get_by_role("button", name="Run a demo search").wait_for()
-                yield "Slowest page switch, 1,000 runs", slowest_switch(page, list(HEADINGS))
+                yield from switches(page, list(HEADINGS), "1,000 runs")
                 page.goto("/search?dataset=Cora&epochs=100000")
                 (start := page.get_by_role("button", name="Start search")).wait_for()
                 time.sleep(2)
@@ -129,10 +131,7 @@ def rows() -> Iterator[tuple[str, float]]:
                     "From Start to the first point drawn",
                     seconds(lambda: (start.click(), point.first.wait_for(state="attached")), 1),
                 )
-                yield (
-                    "Slowest page switch while both cores search",
-                    slowest_switch(page, ["Runs", "Search", "Datasets"]),
-                )
+                yield from switches(page, ["Runs", "Run"], "while both cores search")
 
 
 if __name__ == "__main__":

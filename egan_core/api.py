@@ -131,7 +131,8 @@ class Workspace:
 
     def _submit(self, kind: Kind, info: DatasetInfo, options: RunOptions) -> Run:
         if options.device in ("auto", "cpu"):
-            _estimate(info, options)  # Refuses a job that cannot fit. A GPU's turn comes later.
+            # Refuses a job that cannot fit. For a named GPU, the service does that.
+            _estimate(info, options)
         run = Run(
             id=secrets.token_hex(4),
             kind=kind,

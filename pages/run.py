@@ -19,6 +19,7 @@ st.caption(f"Run {opened.id}, split {opened.options['split']}, seed {opened.opti
 
 
 @st.fragment(run_every=state.REFRESH_SECONDS if opened.active else None)
+@notices.user_errors()
 def live() -> None:
     run = workspace.run(opened)
     if run.active != opened.active:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from egan_core.analysis import tables
-from egan_core.ui import run_view, state
+from egan_core.ui import notices, run_view, state
 
 workspace = state.workspace()
 st.title("Runs", anchor=False)
@@ -16,6 +16,7 @@ was_active = any(run.active for run in opened)
 
 
 @st.fragment(run_every=1 if was_active else None)
+@notices.user_errors()
 def listing() -> None:
     runs = workspace.runs()
     if was_active and not any(run.active for run in runs):

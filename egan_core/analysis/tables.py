@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from egan_core.spec.datasets import DatasetInfo
+from egan_core.spec.datasets import COUNTS, DatasetInfo
 from egan_core.spec.names import label
 from egan_core.spec.runs import Profile, Run
 from egan_core.spec.space import SearchSpace
@@ -74,10 +74,9 @@ def runs(found: Iterable[Run]) -> pd.DataFrame:
 
 
 def datasets(infos: Iterable[DatasetInfo], states: Iterable[str]) -> pd.DataFrame:
-    counts = ("graphs", "nodes", "edges", "features", "classes")
     return pd.DataFrame(
         {"Dataset": info.name, "State": state, "Task": label(info.task)}
-        | {name.capitalize(): getattr(info.size, name, None) for name in counts}
+        | {name.capitalize(): getattr(info.size, name, None) for name in COUNTS}
         | {"Metric": label(info.metric), "Credit": info.credit}
         for info, state in zip(infos, states, strict=True)
     )

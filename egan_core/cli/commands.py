@@ -9,6 +9,7 @@ import typer
 from egan_core.api import Workspace
 from egan_core.cli import display, launch
 from egan_core.cli.flags import with_flags
+from egan_core.spec.datasets import COUNTS
 from egan_core.spec.errors import UserError
 from egan_core.spec.names import label
 from egan_core.spec.options import SearchOptions, TrainOptions
@@ -56,23 +57,20 @@ def datasets(
     """List the datasets."""
     workspace = Workspace()
     if download:
-        workspace.load(
-            download, lambda text, share: (share is None and print(text, file=sys.stderr)) or None
-        )
+        workspace.load(download, display.announce)
     listed = [(info, workspace.library.state(info.name)) for info in workspace.datasets()]
     if as_json:
         return display.print_json([asdict(info) | {"state": state} for info, state in listed])
-    counts = ("graphs", "nodes", "edges", "features", "classes")
     rows = [
         (
             info.name,
             label(info.task),
-            *(f"{getattr(info.size, n):,}" if info.size else "?" for n in counts),
+            *(f"{getattr(info.size, n):,}" if info.size else "?" for n in COUNTS),
             state,
         )
         for info, state in listed
     ]
-    display.print_table(("Dataset", "Task", *map(str.capitalize, counts), "State"), rows)
+    display.print_table(("Dataset", "Task", *map(str.capitalize, COUNTS), "State"), rows)
 
 
 @cli.command()

@@ -14,6 +14,14 @@ def print_json(document: Any) -> None:
     print(json.dumps(document, indent=2))
 
 
+def announce(text: str, share: float | None) -> None:
+    """A download's progress: a line for each step, kept up to date on a terminal."""
+    if share is None:
+        print(text, file=sys.stderr)
+    elif sys.stderr.isatty():
+        print(f"{share:.0%}", end="\r", file=sys.stderr)
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Plain columns. A rich table takes a second for a thousand rows, and folds long cells."""
     lines = [header, *rows]

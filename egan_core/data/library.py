@@ -7,11 +7,12 @@ import re
 import tempfile
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from egan_core.data import catalog
 from egan_core.data.catalog import Source
@@ -49,16 +50,18 @@ class Library:
     def prepare(self, name: str, progress: Progress = lambda *_: None) -> str:
         """Download and convert the dataset unless that is done, and return its fingerprint."""
         source = self._source(name)
-        self.converted.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.converted / f"{source.folder}.lock"):
-            if (record := self._record(source)) is not None:
-                return record["fingerprint"]
-            dataset = self._obtain(source, progress)
-            record = {"fingerprint": dataset.save(self.converted), "size": asdict(dataset.size)}
-            draft = self._record_path(source).with_suffix(".draft")
-            draft.write_text(json.dumps(record))
-            draft.replace(self._record_path(source))
-            return record["fingerprint"]
+        try:
+            self.converted.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.converted / f"{source.folder}.lock", timeout=0.5)
+            while True:
+                with suppress(Timeout), lock:
+                    return (self._record(source) or self._convert(source, progress))["fingerprint"]
+                progress(f"Waiting for another download of {source.info.name}", None)
+        except OSError as error:
+            raise UserError(
+                f"Cannot store {source.info.name}: {error}. Free some space, or set EGAN_DATA and "
+                "EGAN_HOME to folders that you can write to."
+            ) from None
 
     def load(self, fingerprint: str) -> "Dataset":
         from egan_core.data.dataset import Dataset  # Listing datasets should not wait for scipy.
@@ -110,6 +113,14 @@ class Library:
             return None
         record = json.loads(path.read_text())
         return record if (self.converted / record["fingerprint"]).exists() else None
+
+    def _convert(self, source: Source, progress: Progress) -> dict[str, Any]:
+        dataset = self._obtain(source, progress)
+        record = {"fingerprint": dataset.save(self.converted), "size": asdict(dataset.size)}
+        draft = self._record_path(source).with_suffix(".draft")
+        draft.write_text(json.dumps(record))
+        draft.replace(self._record_path(source))
+        return record
 
     def _obtain(self, source: Source, progress: Progress) -> "Dataset":
         folder, missing = self._folder(source), self._missing(source)

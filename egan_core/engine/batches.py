@@ -16,6 +16,7 @@ from egan_core.engine.primitives import sparse
 from egan_core.engine.primitives.graph import Graph, Matrix
 from egan_core.spec.datasets import FANOUT
 
+_DENSE_ON_GPU = 0.1  # Above this fill, a GPU takes the dense product.
 _EVALUATION_NODES = 16_384  # Graphs are scored in batches of about this many nodes.
 
 
@@ -49,6 +50,8 @@ class Batcher(Protocol):
 
 def _on_device(features: Features, device: torch.device) -> Tensor | Matrix:
     if isinstance(features, csr_array):
+        if device.type != "cpu" and features.nnz > _DENSE_ON_GPU * np.prod(features.shape):
+            return torch.as_tensor(features.toarray(), device=device)
         values = torch.as_tensor(features.data, device=device)
         return Matrix(Graph.from_csr(features, device), values[None])
     return torch.as_tensor(features, device=device)
@@ -91,7 +94,7 @@ def sampled_neighbourhoods(
 
 
 class _Blocks:
-    """A CSR structure on a device, from which blocks of rows are cut without a trip to the host."""
+    """A CSR structure on a device, from which blocks of rows are cut without reading it back."""
 
     def __init__(self, graph: Graph, starts: Array) -> None:
         self.graph, self.sizes = graph, graph.offsets.diff()

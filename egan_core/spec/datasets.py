@@ -7,6 +7,7 @@ from egan_core.spec.names import Metric, Task
 LARGE_GRAPH = 100_000  # From this many nodes on, a search takes a proxy graph by default.
 PROXY_FRACTION = 0.15  # The share that keeps a graph's properties, after section 3.3.
 FOLDS = 10
+COUNTS = ("graphs", "nodes", "edges", "features", "classes")  # Of a `Size`, as tables list them.
 FANOUT = 10  # The most neighbours that a node draws when a graph is too large to be one batch.
 
 

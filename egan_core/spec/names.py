@@ -29,6 +29,7 @@ AGGREGATORS: tuple[Aggregator, ...] = get_args(Aggregator)
 SKIPS: tuple[Skip, ...] = get_args(Skip)
 LAYER_AGGREGATORS: tuple[LayerAggregator, ...] = get_args(LayerAggregator)
 READOUTS: tuple[Readout, ...] = get_args(Readout)
+PAPER_LAYER_AGGREGATORS = LAYER_AGGREGATORS[:3]
 
 MAX_LAYERS = 16
 

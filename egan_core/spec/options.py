@@ -173,7 +173,7 @@ class SearchOptions(RunOptions, StrategyOptions):
         names.SKIPS, "Skips", "identity feeds a layer to the layer aggregator; zero leaves it out."
     )
     layer_aggregators: _Choices[names.LayerAggregator] = _option(
-        ("concat", "max", "lstm"),
+        names.PAPER_LAYER_AGGREGATORS,
         "Layer aggregators",
         "How the layers' outputs are combined; none uses the last layer alone.",
     )

@@ -33,7 +33,7 @@ class Profile(BaseModel):
     degree_shares: list[float]
     clustering: float
     class_shares: list[float]
-    homophily: float | None
+    homophily: float | None = None
 
 
 class Run(BaseModel):
@@ -55,6 +55,7 @@ class Run(BaseModel):
     progress: float = 0
     seconds_left: float | None = None
     started: float | None = None
+    updated: float | None = None
     finished: float | None = None
     error: str | None = None
     notes: list[str] = []

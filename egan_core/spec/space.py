@@ -6,7 +6,14 @@ from math import prod
 from typing import Self
 
 from egan_core.spec.errors import UserError
-from egan_core.spec.names import AGGREGATORS, LAYER_AGGREGATORS, MAX_LAYERS, READOUTS, SKIPS
+from egan_core.spec.names import (
+    AGGREGATORS,
+    LAYER_AGGREGATORS,
+    MAX_LAYERS,
+    PAPER_LAYER_AGGREGATORS,
+    READOUTS,
+    SKIPS,
+)
 
 
 @dataclass(frozen=True)
@@ -91,7 +98,7 @@ class SearchSpace:
         layers: int,
         aggregators: tuple[str, ...] = AGGREGATORS,
         skips: tuple[str, ...] = SKIPS,
-        layer_aggregators: tuple[str, ...] = ("concat", "max", "lstm"),
+        layer_aggregators: tuple[str, ...] = PAPER_LAYER_AGGREGATORS,
         readouts: tuple[str, ...] = ("sum",),
     ) -> Self:
         """The same candidates in every layer. The defaults are the paper's space."""

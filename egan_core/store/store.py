@@ -59,7 +59,10 @@ class Store:
         return [Run.model_validate_json(document) for (document,) in rows]
 
     def update_run(self, run_id: str, states: Sequence[State], **fields: Any) -> bool:
-        """Change fields of a run if it is in one of `states`, and say whether it was."""
+        """Change fields of a run if it is in one of `states`, and say whether it was.
+
+        A JSON patch drops nulls at any depth, so every field that may be None needs that default.
+        """
         query = """UPDATE runs SET document = json_patch(document, ?)
             WHERE id = ? AND state IN (SELECT value FROM json_each(?)) RETURNING id"""
         return bool(self._execute(query, to_json(fields).decode(), run_id, json.dumps(states)))
@@ -71,7 +74,7 @@ class Store:
     def interrupt_running(self) -> None:
         """Mark the runs that a dead service left behind. Call it holding the service's lock."""
         for run in self.runs("running"):
-            self.end_run(run.id, ["running"], "interrupted")
+            self.end_run(run.id, ["running"], "interrupted", finished=run.updated or run.started)
 
     def add_trials(self, run_id: str, first: int, stage: Stage, trials: Sequence[Trial]) -> None:
         """List `trials` in a run from position `first` on."""

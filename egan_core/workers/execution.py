@@ -77,7 +77,7 @@ class Execution:
         return Study(self, dataset, fingerprint, self._options, self._devices[0].kind, self._memory)
 
     def record(self, **fields: Any) -> None:
-        if not self._store.update_run(self._run.id, ["running"], **fields):
+        if not self._store.update_run(self._run.id, ["running"], updated=time.time(), **fields):
             raise CancelledError
 
     def note(self, text: str) -> None:

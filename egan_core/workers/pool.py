@@ -12,6 +12,8 @@ from egan_core.spec.errors import UserError
 from egan_core.spec.machine import Device
 from egan_core.spec.trials import Trial
 
+_DIED = "A worker process died, most likely for lack of memory. Lower the memory limit or workers."
+
 
 @dataclass(frozen=True)
 class Order:
@@ -76,14 +78,13 @@ class Pool:
                 kind, value = worker.connection.recv()
             except (EOFError, ConnectionError):
                 self._remove(worker)
-                raise UserError(
-                    "A worker process died, most likely for lack of memory. Set a lower memory "
-                    "limit or fewer workers. The workspace's service.log may say more."
-                ) from None
-            if kind in ("done", "failed"):
-                worker.order = None
+                cause = _DIED if worker.state == "ready" else "A worker process could not start."
+                raise UserError(f"{cause} The workspace's service.log may say more.") from None
             if kind == "failed":
+                self._remove(worker)  # A GPU may stay unusable for the process that hit an error.
                 raise UserError(value)
+            if kind == "done":
+                worker.order = None
             if order is not None:
                 yield order, kind, value
             else:

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from egan_core.spec import machine
-from egan_core.spec.errors import UserError
+from egan_core.spec.errors import UserError, describe
 from egan_core.store.store import Store
 
 IDLE_SECONDS = 300
@@ -23,6 +23,8 @@ _ENVIRONMENT = {
     # Keep freed arrays in glibc's heap: faulting in new pages would cost as much as using them.
     "MALLOC_MMAP_THRESHOLD_": str(2**30),
     "MALLOC_TRIM_THRESHOLD_": str(2**30),
+    # Small blocks that glibc holds back would keep those arrays from merging and being reused.
+    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0:glibc.malloc.mxfast=0",
     # Idle threads stop spinning soon. On a busy machine they would keep the working ones waiting.
     "GOMP_SPINCOUNT": "3000",
     "OPENBLAS_NUM_THREADS": "1",  # numpy's own pool would compete with torch's.
@@ -87,10 +89,9 @@ def _serve(store: Store) -> None:
         idle_since = time.monotonic()
         while (store.home / "egan.db").exists():
             if queued := store.runs("queued"):
-                run, now = queued[-1], time.time()
-                if store.update_run(
-                    run.id, ["queued"], state="running", started=now - run.seconds, finished=None
-                ):
+                run = queued[-1]
+                clock = {"started": time.time() - run.seconds, "updated": None, "finished": None}
+                if store.update_run(run.id, ["queued"], state="running", **clock):
                     Execution(store, pool, run).carry_out()
                 pool.grow(min(2, machine.cores()))
                 idle_since = time.monotonic()
@@ -108,6 +109,11 @@ def main(home: Path) -> None:
         (home / "service.stop").unlink(missing_ok=True)
         print(os.getpid(), flush=True)  # Tells `start` that the lock is held.
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-        _serve(store)
+        try:
+            _serve(store)
+        except Exception as error:  # Or the next service would meet the same runs, and fail alike.
+            message = describe(error)
+            for run in store.runs("queued", "running"):
+                store.end_run(run.id, ["queued", "running"], "failed", error=message)
     if (home / "egan.db").exists() and store.runs("queued"):  # Queued as this one was leaving.
         start(store)

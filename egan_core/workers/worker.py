@@ -46,8 +46,8 @@ def serve(connection: Connection) -> None:
         except ConnectionError:
             raise
         except Exception as error:
-            _bench.cache_clear()
             connection.send(("failed", describe(error)))
+        torch.cuda.empty_cache()  # Another worker may be given this GPU next.
 
 
 @lru_cache(maxsize=1)

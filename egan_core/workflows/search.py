@@ -1,5 +1,7 @@
 """The paper's protocol: searches propose architectures, and training from scratch decides."""
 
+import time
+
 from egan_core.data.profile import profile
 from egan_core.data.proxy import proxy_dataset, proxy_nodes, sealed
 from egan_core.data.splits import split_roles
@@ -12,10 +14,12 @@ from egan_core.workflows.tuning import Candidate, tune
 
 def search(study: Study, options: SearchOptions) -> None:
     runner, share = study.runner, study.planner.estimate().share
+    start = time.perf_counter()
     searched = _on_proxy(study, options) if options.proxy < 1 else study
+    sampling = time.perf_counter() - start if options.proxy < 1 else 0
     jobs = [searched.search(options, index) for index in range(options.searches)]
     found = runner.run("search", jobs, share("search"))
-    runner.record(search_seconds=sum(outcome.seconds for outcome in found))
+    runner.record(search_seconds=sampling + sum(outcome.seconds for outcome in found))
     if options.repeats == 0:
         best = max(found, key=lambda outcome: outcome.merit)
         runner.record(architecture=best.architecture, validation=best.validation)

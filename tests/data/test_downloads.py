@@ -78,6 +78,12 @@ def test_a_pickle_with_the_wrong_checksum_is_neither_read_nor_overwritten(librar
     assert (folder / "ind.cora.allx").read_bytes() == before
 
 
+def test_a_data_folder_that_cannot_be_written_gets_a_message(served, library):
+    library.raw.touch()
+    with pytest.raises(UserError, match="Cannot store Tolokers"):
+        library.prepare("Tolokers")
+
+
 def test_a_git_blob_id_serves_as_a_checksum(tmp_path):
     (path := tmp_path / "hello").write_bytes(b"hello\n")
     remote = download.Remote("https://host/hello", "ce013625030ba8dba906f756967f9e9ca394464a")

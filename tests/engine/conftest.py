@@ -1,6 +1,8 @@
 import pytest
 import torch
 
+from egan_core.engine.primitives import sparse_torch
+
 BACKENDS = ["numba", "torch", *["cuda"] * torch.cuda.is_available()]
 
 
@@ -8,5 +10,10 @@ BACKENDS = ["numba", "torch", *["cuda"] * torch.cuda.is_available()]
 def device(request, monkeypatch):
     """Each set of kernels, on every device at hand."""
     monkeypatch.setenv("EGAN_KERNELS", request.param)
+    for limit, value in [
+        ("_CHUNK", 5000),
+        ("_DOT_EDGES", 100),
+    ]:  # So that small graphs need pieces.
+        monkeypatch.setattr(sparse_torch, limit, value)
     torch.manual_seed(0)
     return torch.device("cuda" if request.param == "cuda" else "cpu")

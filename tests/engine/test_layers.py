@@ -69,6 +69,12 @@ def test_aggregator_agrees_with_its_oracle(name, case, width, device):
     )
 
 
+@pytest.mark.parametrize("name", ["sage_lstm", "geniepath"])
+def test_an_lstm_in_pieces_agrees_with_its_oracle(name, device, monkeypatch):
+    monkeypatch.setattr("egan_core.engine.layers.recurrent._MOST_GATES", 1000)
+    test_aggregator_agrees_with_its_oracle(name, "unsorted and directed", 6, device)
+
+
 def test_lstm_trains_on_distinct_members_and_reaches_them_all(device):
     graph = graph_of(EDGES["a hub"], device)
     order, _, larger = graph.by_size

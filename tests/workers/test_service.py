@@ -109,6 +109,16 @@ def test_a_killed_worker_fails_one_run_only(workspace):
     assert workspace.wait(workspace.train("Counting", "gcn", epochs=5)).state == "done"
 
 
+def test_a_proxy_without_edges_is_stored_and_read_back(workspace):
+    run = workspace.wait(workspace.search("Digits", proxy=0.01, epochs=2, searches=1, repeats=0))
+    assert (run.state, run.profiles["proxy"].homophily) == ("done", None)
+
+
+def test_a_service_that_breaks_fails_its_runs(own_workspace, monkeypatch):
+    monkeypatch.setenv("EGAN_IDLE_SECONDS", "never")
+    assert "never" in own_workspace.wait(own_workspace.train("Counting", "gcn")).error
+
+
 def test_a_missing_device_is_explained(workspace):
     run = workspace.wait(workspace.train("Counting", "gcn", device="cuda:99"))
     assert (run.state, "no device cuda:99" in run.error) == ("failed", True)

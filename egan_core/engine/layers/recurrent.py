@@ -2,12 +2,14 @@
 
 import torch
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 from egan_core.engine.primitives import dense, sparse
 from egan_core.engine.primitives.graph import Graph
 from egan_core.engine.primitives.linear import linear
 
 SAMPLES = 4  # The most members of N+(v) that SAGE-LSTM reads.
+_MOST_GATES = 2**24
 
 State = tuple[Tensor, Tensor]
 
@@ -27,7 +29,24 @@ class LstmCell(nn.Module):
         nn.init.zeros_(self.bias)
 
     def forward(self, x: Tensor, state: State | None = None) -> State:
-        if state is None:
+        inputs = (x, *(state or ()))
+        if len(x) * len(self.bias) <= _MOST_GATES:
+            return self._step(*inputs)
+        # On a large graph the gates would fill the memory: make them in pieces, and again later.
+        pieces = zip(
+            *(each.split(_MOST_GATES // 8 // len(self.bias) + 1) for each in inputs), strict=True
+        )
+        hidden, cell = zip(
+            *(
+                checkpoint(self._step, *p, use_reentrant=False, preserve_rng_state=False)
+                for p in pieces
+            ),
+            strict=True,
+        )
+        return torch.cat(hidden), torch.cat(cell)
+
+    def _step(self, x: Tensor, *state: Tensor) -> State:
+        if not state:
             gates = linear(x, self.weight[:, : x.shape[1]], self.bias)
             return dense.lstm(gates, x.new_zeros(len(x), len(self.bias) // 4))
         hidden, cell = state

@@ -98,8 +98,9 @@ class _Lstm(Function):
 
     @staticmethod
     def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, ...]:
-        out = tuple(saved.new_empty(saved.shape) for saved in ctx.saved_tensors)
-        dense_numba.lstm_gradient(*ctx.saved_tensors, *grads, *out)
+        gates, cell = ctx.saved_tensors
+        out = gates.new_empty(gates.shape), cell.new_empty(cell.shape)
+        dense_numba.lstm_gradient(gates, cell, *grads, *out)
         return out
 
 

@@ -9,13 +9,18 @@ from collections.abc import Iterator
 
 import torch
 from torch import Tensor
+from torch.utils.weak import WeakTensorKeyDictionary
 
 _SUM, _MAX = 0, 2  # The modes of embedding_bag, a fused gather and reduce that every device has.
 _CHUNK = 2**24  # The most floats that a kernel without a sparse product gathers at a time.
+_DOT_EDGES = 2**25  # The dot kernel on CUDA numbers its threads, 32 an edge, with an int32.
+_TARGETS = WeakTensorKeyDictionary()  # Each edge's target, kept for as long as the offsets are.
 
 
 def _targets(offsets: Tensor, edges: int) -> Tensor:
-    return torch.repeat_interleave(offsets.diff(), output_size=edges)
+    if offsets not in _TARGETS:
+        _TARGETS[offsets] = torch.repeat_interleave(offsets.diff(), output_size=edges)
+    return _TARGETS[offsets]
 
 
 def _by_head(x: Tensor, heads: int) -> Tensor:
@@ -92,8 +97,10 @@ def edge_dot(offsets: Tensor, source: Tensor, a: Tensor, b: Tensor, heads: int) 
     target = _targets(offsets, len(source))
     # This is the gradient of embedding_bag's weights: a fused kernel with no [edges, width] step.
     dot = torch.ops.aten._embedding_bag_per_sample_weights_backward
+    pieces = list(zip(source.split(_DOT_EDGES), target.split(_DOT_EDGES), strict=True))
     pairs = zip(_by_head(a, heads), _by_head(b, heads), strict=True)
-    return torch.stack([dot(b, a, source, offsets[:-1], target, _SUM) for a, b in pairs])
+    dots = [dot(b, a, u, offsets[:-1], v, _SUM) for a, b in pairs for u, v in pieces]
+    return torch.cat(dots).view(heads, -1)
 
 
 def _tanh_chunks(
