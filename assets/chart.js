@@ -13,6 +13,7 @@ function loadPlotly() {
 
 async function draw(plot) {
   const Plotly = await loadPlotly();
+  await new Promise((resolve) => setTimeout(resolve)); // Lets the browser paint between charts.
   if (!plot.isConnected) return;
   // A redraw would drop the zoom box that the user is dragging out.
   if (plot._dragging) return void setTimeout(() => draw(plot), 100);
@@ -25,6 +26,7 @@ async function draw(plot) {
 }
 
 export default function ({ data, parentElement }) {
+  if (!data) return void loadPlotly();
   let plot = parentElement.querySelector(".egan-chart");
   if (!plot) {
     plot = parentElement.appendChild(document.createElement("div"));

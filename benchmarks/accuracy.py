@@ -15,7 +15,7 @@ from egan_core.data.dataset import TEST, TRAIN, VALIDATION
 from egan_core.spec.names import label
 from egan_core.spec.text import percent
 
-SPLITS = {"Cora": 3, "CiteSeer": 3, "CS": 1, "Computers": 1, "PROTEINS": 10, "DD": 3, "PPI_toy": 1}
+SPLITS = {"Cora": 3, "CiteSeer": 3, "PROTEINS": 10, "DD": 3, "PPI_toy": 1}
 
 
 def cold_search(dataset: str, **options: Any) -> tuple[Run, float]:
@@ -52,12 +52,14 @@ def proxies(datasets: list[str]) -> Iterator[list[object]]:
             [cold_search(name, proxy=share, seed=seed)[0] for seed in range(3)]
             for share in (1, 0.15)
         )
+        seconds = (f"{fmean(run.seconds for run in runs):.0f} s" for runs in (whole, proxy))
         slow, fast = (fmean(run.search_seconds for run in runs) for runs in (whole, proxy))
         yield [
             name,
             mean_score(whole),
             mean_score(proxy),
             f"{slow / fast:.1f}× ({slow:.0f} / {fast:.1f} s)",
+            " / ".join(seconds),
         ]
 
 
@@ -87,7 +89,13 @@ def main() -> None:
         header = ["Dataset", "Metric", "Splits", "Test score", "Mean time", "Longest"]
         table(header, defaults(datasets or list(SPLITS)))
     elif part == "proxy":
-        header = ["Dataset", "Searched on the whole graph", "On a 15% proxy", "Search stage"]
+        header = [
+            "Dataset",
+            "Searched on the whole graph",
+            "On a 15% proxy",
+            "Search stage",
+            "Whole run",
+        ]
         table(header, proxies(datasets or ["CS", "Computers"]))
     else:
         header = ["Dataset", "MLP", "MLP with its threshold tuned on validation"]

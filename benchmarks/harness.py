@@ -39,7 +39,10 @@ def warm(workspace: Workspace) -> None:
 
 
 class PeakMemory:
-    """The most resident memory of this process's descendants, in all and in the largest one."""
+    """The peak memory of this process's descendants, in all and in the largest one.
+
+    It is Linux's proportional set size, which counts a shared page once.
+    """
 
     def __enter__(self) -> "PeakMemory":
         self.total, self.largest, self._stop = 0, 0, threading.Event()
@@ -52,9 +55,9 @@ class PeakMemory:
         self._thread.join()
 
     def _watch(self) -> None:
-        while not self._stop.wait(0.05):
-            with suppress(psutil.NoSuchProcess):
-                sizes = [each.memory_info().rss for each in psutil.Process().children(True)]
+        while not self._stop.wait(0.1):
+            with suppress(psutil.Error):
+                sizes = [each.memory_full_info().pss for each in psutil.Process().children(True)]
                 self.total, self.largest = max(self.total, sum(sizes)), max([self.largest, *sizes])
 
 

@@ -11,7 +11,7 @@ from benchmarks.generated import write_graph
 from benchmarks.harness import PeakMemory, finish, fresh_workspace, table
 
 ARXIV = (169_343, 1_166_243, 128, 40)
-REDDIT = (232_965, 57_307_946, 602, 41)
+REDDIT = (232_965, 62_800_000, 602, 41)  # 57 million once repeated edges are merged.
 
 
 def transfer(

@@ -5,6 +5,7 @@ mean over a whole trial, the network's construction included.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -98,20 +99,23 @@ def measure(part: str, workspace: Workspace, device: str, names: Sequence[str]) 
         rows = ((name, train_times(Pair(workspace, name, device), 20)) for name in names)
         ratios(["Epoch of mini-batches", *TRAINED], rows)
     elif part == "cores":
-        table(["Cora", "One worker", "Two workers", "Gain"], cores(workspace))
+        table(["Cora", "One core", "Two cores", "Gain"], cores(workspace))
 
 
 def cores(workspace: Workspace) -> Iterator[list[str]]:
     seconds: dict[str, list[float]] = {"Searching": [], "Tuning": []}
-    for workers in (1, 2):  # The same trials each time, which needs a workspace for each.
+    everywhere = sorted(os.sched_getaffinity(0))
+    for count in (1, 2):  # The same trials each time, which needs a workspace for each.
+        os.sched_setaffinity(0, everywhere[:count])
         with fresh_workspace(workspace.library.raw) as own:
             warm(own)
-            run = own.search("Cora", tune=12, repeats=1, workers=workers, device="cpu")
+            run = own.search("Cora", tune=12, repeats=1, device="cpu")
             seen = [(each.activity, time.perf_counter()) for each in own.watch(run)]
         for stage, times in seconds.items():
             times.append(
                 sum(end - start for (at, start), (_, end) in pairwise(seen) if at == stage)
             )
+    os.sched_setaffinity(0, everywhere)
     for stage, (one, two) in seconds.items():
         yield [stage, f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}×"]
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from egan_core.data.catalog import DEMO
-from egan_core.ui import state
+from egan_core.ui import charts, state
 
 workspace = state.workspace()
 workspace.warm_up()
@@ -35,3 +35,4 @@ STEPS = {
 for column, (title, text) in zip(st.columns(3, border=True), STEPS.items(), strict=True):
     column.subheader(title, anchor=False)
     column.write(text)
+charts.preload()

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from egan_core.ui import forms, notices, state
+from egan_core.ui import charts, forms, notices, state
 
 workspace = state.workspace()
 workspace.warm_up()
@@ -20,3 +20,4 @@ forms.cost_estimate(workspace, info, options)
 
 if st.button("Start search", type="primary"):
     state.open_run(workspace.search(info.name, **options))
+charts.preload()

@@ -46,6 +46,7 @@ def trials(records: Iterable[TrialRecord]) -> pd.DataFrame:
                 "Learning rate": chosen.learning_rate,
                 "L2": chosen.weight_decay,
                 "Dropout": chosen.dropout,
+                "Feature dropout": chosen.feature_dropout,
                 "Activation": chosen.activation,
                 "Seconds": outcome and outcome.seconds,
                 "Overflowed": bool(outcome and outcome.diverged),

@@ -80,7 +80,7 @@ def search(
 ) -> None:
     """Search for an architecture, tune it and test it.
 
-    The defaults shown are the quick preset's on a single small graph. The preset and the dataset
+    The defaults shown are the quick preset's on one medium-sized graph. The preset and the dataset
     change some of them.
     """
     workspace = Workspace()

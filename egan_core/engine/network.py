@@ -33,10 +33,12 @@ class Embedding(nn.Module):
         self.weight = nn.Parameter(torch.empty(features, width).uniform_(-bound, bound))
         self.bias = nn.Parameter(torch.empty(width).uniform_(-bound, bound))
 
-    def forward(self, features: Tensor | Matrix) -> Tensor:
-        if isinstance(features, Matrix):
-            return sparse.weighted_sum(features, self.weight).add_(self.bias)
-        return linear(features, self.weight.T, self.bias)
+    def forward(self, features: Tensor | Matrix, dropout: float) -> Tensor:
+        if isinstance(features, Tensor):
+            return linear(dense.dropout(features, dropout), self.weight.T, self.bias)
+        if dropout:
+            features = Matrix(features.graph, dense.dropout(features.weights, dropout))
+        return sparse.weighted_sum(features, self.weight).add_(self.bias)
 
 
 class Head(nn.Module):
@@ -110,7 +112,7 @@ class Network(nn.Module):
 
         rate, depth = self.options.dropout if self.training else 0, len(self.layers)
         pad = architecture.layer_aggregator == "concat"
-        x, outputs = self.embed(batch.features), []
+        x, outputs = self.embed(batch.features, self.options.feature_dropout * self.training), []
         for i, name in enumerate(architecture.aggregators):
             x = self.layers[i].get_submodule(name)(dense.dropout(x, rate), batch.graph)
             if self._is_supernet:  # Or a sum would lose to a mean for its scale alone.

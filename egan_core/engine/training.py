@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from egan_core.data.dataset import TRAIN, VALIDATION
+from egan_core.engine.adam import Adam
 from egan_core.engine.batches import Batch
 from egan_core.engine.metrics import score
 from egan_core.engine.network import Network
@@ -26,11 +27,8 @@ class Learner:
         self.problem, self.space, self.random = problem, space, np.random.default_rng(seed)
         self.device = problem.labels.device
         self.network = Network(space, problem.shape, options).to(self.device)
-        self.optimiser = torch.optim.Adam(
-            self.network.parameters(),
-            options.learning_rate,
-            weight_decay=options.weight_decay,
-            fused=True,
+        self.optimiser = Adam(
+            self.network.parameters(), options.learning_rate, options.weight_decay
         )
 
     def loss(
@@ -45,7 +43,6 @@ class Learner:
         loss = self.loss(batch, architecture, gates)
         loss.backward()
         self.optimiser.step()
-        self.optimiser.zero_grad()
         return loss.detach()
 
     def train_epoch(self, update: Callable[[Batch], Tensor]) -> Tensor:

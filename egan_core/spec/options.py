@@ -75,6 +75,9 @@ class Hyperparameters(Options):
     dropout: float = _option(
         0.5, "Dropout", "Share of hidden values zeroed in training.", ge=0, le=0.95
     )
+    feature_dropout: float = _option(
+        0.0, "Feature dropout", "Share of the input features zeroed in training.", ge=0, le=0.95
+    )
     activation: names.Activation = _option("elu", "Activation", "Applied after each layer.")
 
 

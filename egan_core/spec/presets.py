@@ -7,6 +7,8 @@ from egan_core.spec.errors import UserError
 from egan_core.spec.options import RunOptions, SearchOptions, TrainOptions
 from egan_core.spec.space import Architecture
 
+_SMALL_GRAPH = 5000
+
 
 def _for_task(info: DatasetInfo) -> dict[str, Any]:
     values: dict[str, Any] = {"metric": info.metric}
@@ -25,7 +27,10 @@ def _train_epochs(info: DatasetInfo) -> int:
 def _quick(info: DatasetInfo) -> dict[str, Any]:
     # An epoch of mini-batches takes many steps, so fewer epochs do.
     epochs = {"node": 200, "multilabel": 60, "graph": 15}[info.task]
-    return {"epochs": epochs, "train_epochs": _train_epochs(info)}
+    # A small graph's trials take a second each, which leaves time for more of them.
+    small = info.task == "node" and info.size is not None and info.size.nodes < _SMALL_GRAPH
+    tuning = {"tune": 8, "finalists": 2} if small else {}
+    return {"epochs": epochs, "train_epochs": _train_epochs(info)} | tuning
 
 
 def _paper(info: DatasetInfo) -> dict[str, Any]:

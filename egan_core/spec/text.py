@@ -19,4 +19,4 @@ def settings(chosen: Hyperparameters) -> str:
     return (
         f"width {chosen.hidden}, learning rate {chosen.learning_rate:g}, "
         f"L2 {chosen.weight_decay:g}, dropout {chosen.dropout:g}, {chosen.activation.upper()}"
-    )
+    ) + (f", feature dropout {chosen.feature_dropout:g}" if chosen.feature_dropout else "")

@@ -23,7 +23,16 @@ def _plotly_script(_: Request) -> FileResponse:
 ROUTES = [Route(_SCRIPT_URL, _plotly_script)]
 
 
-def chart(figure: Figure, key: str) -> None:
+def _mount(figure: Figure | None, key: str, height: int) -> None:
     # Registering again is cheap, and needed whenever Streamlit's runtime is a new one.
     mount = st.components.v2.component("egan_chart", js=_CHART_SCRIPT, isolate_styles=False)
-    mount(data=figure, key=key, height=figure["layout"]["height"])
+    mount(data=figure, key=key, height=height)
+
+
+def chart(figure: Figure, key: str) -> None:
+    _mount(figure, key, figure["layout"]["height"])
+
+
+def preload() -> None:
+    """Have the browser load plotly now, for the charts of the page that comes next."""
+    _mount(None, "plotly", 1)

@@ -15,8 +15,8 @@ from egan_core.ui.notices import literal
 _LONG_SECONDS = 120
 _COMMON = ("layers", "epochs", "hidden", "temperature", "searches", "seed", "split", "device")
 _RARE = {
-    "Search": ("final_temperature", "warmup", "step", "signal", "proxy"),
-    "Training": ("learning_rate", "weight_decay", "dropout", "activation", "batch_size"),
+    "Search": ("final_temperature", "warmup", "step", "signal", "proxy", "batch_size"),
+    "Training": ("learning_rate", "weight_decay", "dropout", "feature_dropout", "activation"),
     "Selection": ("train_epochs", "patience", "finalists", "tune", "tune_hidden"),
     "Scoring and machine": ("repeats", "metric", "class_weights", "workers", "memory"),
 }

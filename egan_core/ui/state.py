@@ -1,6 +1,7 @@
 """What pages share: the workspace, and the way to a run."""
 
 import os
+import time
 from pathlib import Path
 
 import streamlit as st
@@ -26,4 +27,9 @@ def page(name: str) -> Path:
 
 
 def open_run(run: Run) -> None:
+    """Go to a new run's page, after a moment for its first epoch so that it opens with charts."""
+    deadline = time.monotonic() + REFRESH_SECONDS
+    for _ in workspace().watch(run):
+        if time.monotonic() > deadline or any(each.epoch for each in workspace().trials(run)):
+            break
     st.switch_page(page("run"), query_params={"run": run.id})

@@ -1,6 +1,7 @@
 """A pool of warm worker processes."""
 
 import multiprocessing
+import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,6 +30,8 @@ class Order:
 def serve(connection: Connection) -> None:
     from egan_core.workers import worker  # Only the child process may import torch.
 
+    if hasattr(os, "nice"):
+        os.nice(10)  # The pages and the browser go first.
     with suppress(EOFError, ConnectionError):
         worker.serve(connection)
 

@@ -83,7 +83,7 @@ def _serve(store: Store) -> None:
     # An open connection saves the short-lived ones from checkpointing the log as they close.
     with closing(Pool()) as pool, store.transaction() as connection:
         connection.execute("SELECT count(*) FROM runs").fetchall()
-        pool.grow(2)
+        pool.grow(min(2, machine.cores()))
         from egan_core.workers.execution import Execution  # Loads while the workers start.
 
         idle_since = time.monotonic()

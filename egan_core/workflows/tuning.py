@@ -14,10 +14,10 @@ from egan_core.workflows.runner import Study
 # The first round spreads over the ranges, which four random draws often fail to do. Its widths
 # count down from the widest, and its dropouts are in tenths.
 _OPENING = (
-    {"width": 0, "rate": 2e-3, "decay": 1e-5, "dropout": 3, "activation": "relu"},
-    {"width": 0, "rate": 5e-3, "decay": 1e-4, "dropout": 6, "activation": "elu"},
-    {"width": 1, "rate": 1e-2, "decay": 1e-5, "dropout": 1, "activation": "elu"},
-    {"width": 1, "rate": 2e-2, "decay": 1e-3, "dropout": 4, "activation": "relu"},
+    {"width": 0, "rate": 2e-3, "decay": 1e-5, "dropout": 3, "words": 0, "activation": "relu"},
+    {"width": 0, "rate": 5e-3, "decay": 1e-4, "dropout": 6, "words": 7, "activation": "elu"},
+    {"width": 1, "rate": 1e-2, "decay": 1e-5, "dropout": 1, "words": 3, "activation": "elu"},
+    {"width": 1, "rate": 2e-2, "decay": 1e-3, "dropout": 4, "words": 7, "activation": "relu"},
 )
 ROUND = len(_OPENING)  # Trials proposed at once: fixed, so that none depends on the workers.
 
@@ -40,6 +40,8 @@ def tune(
     for point in _OPENING:
         tuner.enqueue_trial(point | {"width": min(cast(int, point["width"]), len(works) - 1)})
     size = study.dataset.size
+    # Dropping inputs helps with bags of words, but would destroy a handful of dense features.
+    has_words = size.graphs == 1 and size.density < 1
     slowest = 5e-5 if size.graphs == 1 and size.nodes >= LARGE_GRAPH else 1e-3
 
     def propose(trial: optuna.Trial) -> Hyperparameters:
@@ -48,6 +50,9 @@ def tune(
             learning_rate=float(f"{trial.suggest_float('rate', slowest, 4e-2, log=True):.3g}"),
             weight_decay=float(f"{trial.suggest_float('decay', 1e-6, 1e-3, log=True):.3g}"),
             dropout=trial.suggest_int("dropout", 0, 7) / 10,
+            feature_dropout=trial.suggest_int("words", 0, 8) / 10
+            if has_words
+            else options.feature_dropout,
             activation=trial.suggest_categorical("activation", ["elu", "relu"]),
         )
 

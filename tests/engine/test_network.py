@@ -129,6 +129,19 @@ def test_a_problem_holds_no_test_label(task):
     assert (labels[roles == VALIDATION] == dataset.labels[roles == VALIDATION]).all()
 
 
+@pytest.mark.parametrize("task", ["node", "graph"])  # Dense features, and sparse ones.
+def test_feature_dropout_acts_in_training_only(task, device):
+    problem, architecture = problem_of(samples.dataset(task), device), Architecture.parse("gcn")
+    plain, dropping = (
+        learner_of(problem, architecture, dropout=0, feature_dropout=rate) for rate in (0, 0.5)
+    )
+    torch.testing.assert_close(
+        plain.predict(architecture, TEST), dropping.predict(architecture, TEST)
+    )
+    batch = next(problem.batches(TRAIN))
+    assert plain.update(batch, architecture) != dropping.update(batch, architecture)
+
+
 def test_class_weights_agree_with_scikit_learn():
     from sklearn.utils.class_weight import compute_class_weight
 

@@ -49,9 +49,9 @@ def test_the_form_submits_what_it_shows(workspace):
         app.number_input(key=name).set_value(value)
     app.button[-1].click().run()
     run = workspace.wait(workspace.runs(limit=1)[0])
-    assert run.options == SearchOptions(**samples.TINY, layers=2, temperature=2).model_dump(
-        mode="json"
-    )
+    assert run.options == SearchOptions(
+        **samples.TINY, layers=2, temperature=2, finalists=2
+    ).model_dump(mode="json")
     assert f"{100 * run.test:.1f} ±" in visit("run", run=run.id).metric[1].value
 
 

@@ -9,6 +9,7 @@ import pytest
 from safetensors.numpy import load_file
 
 from egan_core import UserError, Workspace
+from egan_core.data.profile import profile
 from egan_core.spec.machine import Device
 from egan_core.workers import service
 from egan_core.workers.execution import choose_devices
@@ -109,9 +110,12 @@ def test_a_killed_worker_fails_one_run_only(workspace):
     assert workspace.wait(workspace.train("Counting", "gcn", epochs=5)).state == "done"
 
 
-def test_a_proxy_without_edges_is_stored_and_read_back(workspace):
-    run = workspace.wait(workspace.search("Digits", proxy=0.01, epochs=2, searches=1, repeats=0))
-    assert (run.state, run.profiles["proxy"].homophily) == ("done", None)
+def test_a_profile_without_homophily_is_stored_and_read_back(workspace):
+    run = workspace.wait(workspace.train("Counting", "gcn", epochs=1))
+    profiles = {"proxy": profile(samples.dataset("graph"))}
+    workspace.store.update_run(run.id, ["done"], profiles=profiles)
+    assert profiles["proxy"].homophily is None
+    assert workspace.run(run).profiles == profiles
 
 
 def test_a_service_that_breaks_fails_its_runs(own_workspace, monkeypatch):
