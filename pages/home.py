@@ -22,7 +22,7 @@ with st.container(horizontal=True):
 st.caption(f"The demo needs no download. {DEMO}: {workspace.library.info(DEMO).about}")
 if demo:
     # A fresh seed for each demo, since an identical search would be recalled from the store.
-    state.open_run(workspace.search(DEMO, seed=len(workspace.runs())))
+    state.open_run(workspace.search(DEMO, tune=0, repeats=2, seed=len(workspace.runs())))
 
 STEPS = {
     "1. Search": "Each step samples one architecture, trains its weights and moves α, the "

@@ -98,7 +98,9 @@ class Execution:
         cost = {key: job.work.epoch_seconds() for key, job in unique.items()}
         done = dict.fromkeys(outcomes, 1.0)
         # The longest go first, so that no core waits for one at the end.
-        waiting = sorted(unique.keys() - outcomes.keys(), key=lambda key: (cost[key], key))
+        waiting = sorted(
+            (key for key in reversed(unique) if key not in outcomes), key=cost.__getitem__
+        )
         slots, threads = self._share_out(jobs)
         while len(outcomes) < len(unique):
             self._pool.grow(slots)
