@@ -15,7 +15,7 @@ from egan_core.data.dataset import TEST, TRAIN, VALIDATION
 from egan_core.spec.names import label
 from egan_core.spec.text import percent
 
-SPLITS = {"Cora": 3, "CiteSeer": 3, "PROTEINS": 10, "DD": 3, "PPI_toy": 1}
+SPLITS = {"Cora": 3, "PROTEINS": 10, "DD": 3, "PPI_toy": 1}
 
 
 def cold_search(dataset: str, **options: Any) -> tuple[Run, float]:
@@ -46,21 +46,19 @@ def defaults(datasets: list[str]) -> Iterator[list[object]]:
         ]
 
 
-def proxies(datasets: list[str]) -> Iterator[list[object]]:
-    for name in datasets:
-        whole, proxy = (
-            [cold_search(name, proxy=share, seed=seed)[0] for seed in range(3)]
-            for share in (1, 0.15)
-        )
-        seconds = (f"{fmean(run.seconds for run in runs):.0f} s" for runs in (whole, proxy))
-        slow, fast = (fmean(run.search_seconds for run in runs) for runs in (whole, proxy))
-        yield [
-            name,
-            mean_score(whole),
-            mean_score(proxy),
-            f"{slow / fast:.1f}× ({slow:.0f} / {fast:.1f} s)",
-            " / ".join(seconds),
-        ]
+def both_ways(name: str, **options: Any) -> Iterator[list[Run]]:
+    """Three seeds on the whole graph, then three on a proxy."""
+    for share in (1, 0.15):
+        yield [cold_search(name, proxy=share, seed=seed, **options)[0] for seed in range(3)]
+
+
+def proxy_scores(name: str) -> list[str]:
+    return [name, *map(mean_score, both_ways(name))]
+
+
+def proxy_times(name: str) -> list[str]:
+    slow, fast = (fmean(run.search_seconds for run in runs) for runs in both_ways(name, repeats=0))
+    return [name, f"{slow:.1f} s", f"{fast:.1f} s", f"{slow / fast:.1f}×"]
 
 
 def without_edges(name: str) -> list[str]:
@@ -82,21 +80,18 @@ def without_edges(name: str) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["defaults", "proxy", "no-edges"])
+    parser.add_argument("part", choices=["defaults", "proxy", "proxy-time", "no-edges"])
     parser.add_argument("datasets", nargs="*")
     part, datasets = vars(parser.parse_args()).values()
     if part == "defaults":
         header = ["Dataset", "Metric", "Splits", "Test score", "Mean time", "Longest"]
         table(header, defaults(datasets or list(SPLITS)))
     elif part == "proxy":
-        header = [
-            "Dataset",
-            "Searched on the whole graph",
-            "On a 15% proxy",
-            "Search stage",
-            "Whole run",
-        ]
-        table(header, proxies(datasets or ["CS", "Computers"]))
+        header = ["Dataset", "Searched on the whole graph", "On a 15% proxy"]
+        table(header, map(proxy_scores, datasets or ["CS", "Computers"]))
+    elif part == "proxy-time":
+        header = ["Search stage", "Whole graph", "15% proxy", "Gain"]
+        table(header, map(proxy_times, datasets or ["CS", "Computers"]))
     else:
         header = ["Dataset", "MLP", "MLP with its threshold tuned on validation"]
         table(header, map(without_edges, datasets or ["PPI_toy"]))

@@ -9,7 +9,7 @@ from egan_core import Workspace
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
-os.environ.setdefault("OMP_NUM_THREADS", "1")  # Tests are tiny, and share cores with workers.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")  # Spinning threads crawl on a busy machine.
 REAL_DATA = os.environ.get("EGAN_DATA")
 
 
