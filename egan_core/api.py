@@ -139,6 +139,7 @@ class Workspace:
             dataset=info.name,
             task=info.task,
             options=options.model_dump(mode="json"),
+            fingerprint=info.fingerprint,
             data_folder=str(self.library.raw),
             created=time.time(),
         )

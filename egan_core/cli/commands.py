@@ -1,17 +1,14 @@
 """The commands. Outside scripts rely on their names, flags, JSON fields and exit codes."""
 
 import sys
-from dataclasses import asdict
 from typing import Annotated, Any
 
 import typer
 
 from egan_core.api import Workspace
-from egan_core.cli import display, launch
-from egan_core.cli.flags import with_flags
-from egan_core.spec.datasets import COUNTS
+from egan_core.cli import datasets, display, launch
+from egan_core.cli.flags import AsJson, DatasetName, Detach, RunId, with_flags
 from egan_core.spec.errors import UserError
-from egan_core.spec.names import label
 from egan_core.spec.options import SearchOptions, TrainOptions
 from egan_core.spec.runs import Run
 from egan_core.spec.text import duration, percent
@@ -23,11 +20,7 @@ cli = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-
-DatasetName = Annotated[str, typer.Argument(help="A name from: egan datasets")]
-RunId = Annotated[str, typer.Argument(help="An id from: egan runs")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-Detach = Annotated[bool, typer.Option("--detach", help="Print the run and return at once.")]
+cli.add_typer(datasets.commands)
 
 
 def main() -> None:
@@ -47,30 +40,6 @@ def app(
     """Start the web app."""
     Workspace().warm_up()
     raise typer.Exit(launch.serve(host, port, browser))
-
-
-@cli.command()
-def datasets(
-    download: Annotated[str | None, typer.Option(help="Download this dataset first.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """List the datasets."""
-    workspace = Workspace()
-    if download:
-        workspace.load(download, display.announce)
-    listed = [(info, workspace.library.state(info.name)) for info in workspace.datasets()]
-    if as_json:
-        return display.print_json([asdict(info) | {"state": state} for info, state in listed])
-    rows = [
-        (
-            info.name,
-            label(info.task),
-            *(f"{getattr(info.size, n):,}" if info.size else "?" for n in COUNTS),
-            state,
-        )
-        for info, state in listed
-    ]
-    display.print_table(("Dataset", "Task", *map(str.capitalize, COUNTS), "State"), rows)
 
 
 @cli.command()

@@ -11,6 +11,11 @@ from egan_core.spec.options import Options
 
 Command = Callable[..., None]
 
+DatasetName = Annotated[str, typer.Argument(help="A name from: egan datasets")]
+RunId = Annotated[str, typer.Argument(help="An id from: egan runs")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Detach = Annotated[bool, typer.Option("--detach", help="Print the run and return at once.")]
+
 
 def _flag(name: str, field: FieldInfo) -> inspect.Parameter:
     kind, text = field.annotation, field.description or ""

@@ -41,6 +41,7 @@ class DatasetInfo:
     credit: str
     splits: int | None = None  # How many numbered splits there are; None for any number.
     public_split: bool = False
+    fingerprint: str | None = None  # Of an import, whose name may be given to other data later.
 
     @property
     def is_large(self) -> bool:

@@ -65,7 +65,7 @@ class Execution:
         def downloading(text: str, share: float | None) -> None:
             self._tick(activity=text if share is None else f"{text}: {share:.0%}")
 
-        fingerprint = self._library.prepare(self._run.dataset, downloading)
+        fingerprint = self._run.fingerprint or self._library.prepare(self._run.dataset, downloading)
         while self._pool.accelerators is None:
             self._pool.grow(1)
             self._tick(activity=self._waiting())
