@@ -13,6 +13,7 @@ from egan_core.data.library import Library
 from egan_core.spec import machine, presets
 from egan_core.spec.datasets import DatasetInfo
 from egan_core.spec.errors import UserError
+from egan_core.spec.findings import Entry
 from egan_core.spec.options import RunOptions
 from egan_core.spec.runs import Kind, Run
 from egan_core.spec.trials import Step, TrialRecord
@@ -59,18 +60,28 @@ class Workspace:
 
     def search(self, dataset: str, **options: Any) -> Run:
         """Queue a search with any `SearchOptions`, and return at once."""
-        info = self.library.info(dataset)
-        return self._submit("search", info, presets.search_options(info, **options))
+        return self._start("search", dataset, options)
 
     def train(self, dataset: str, arch: str, **options: Any) -> Run:
         """Queue the training of one architecture with any `TrainOptions`, and return at once."""
-        info = self.library.info(dataset)
-        return self._submit("train", info, presets.train_options(info, arch=arch, **options))
+        return self._start("train", dataset, options | {"arch": arch})
 
-    def estimate(self, dataset: str, **options: Any) -> Estimate | None:
-        """What `search` would cost on the CPU, or None if the dataset's size is not yet known."""
+    def auto(self, dataset: str, **options: Any) -> Run:
+        """Queue a race for the best model within a `budget` of seconds, with any `AutoOptions`."""
+        return self._start("auto", dataset, options)
+
+    def compare(self, dataset: str, **options: Any) -> Run:
+        """Queue a comparison of `methods` with any `CompareOptions`, and return at once."""
+        return self._start("compare", dataset, options)
+
+    def ablate(self, dataset: str, ablation: str, **options: Any) -> Run:
+        """Queue one of the `ABLATIONS` with any `AblateOptions`, and return at once."""
+        return self._start("ablate", dataset, options | {"ablation": ablation})
+
+    def estimate(self, dataset: str, kind: Kind = "search", **options: Any) -> Estimate | None:
+        """What such a run would cost on the CPU, or None if the dataset's size is not yet known."""
         info = self.library.info(dataset)
-        return _estimate(info, presets.search_options(info, **options))
+        return _estimate(info, presets.COMPLETE[kind](info, **options))
 
     def run(self, run: Run | str) -> Run:
         """A fresh snapshot of a run."""
@@ -119,7 +130,11 @@ class Workspace:
 
     def steps(self, trial: TrialRecord, most: int | None = None) -> list[Step]:
         """A trial's epochs: all of them, or about `most` at even intervals."""
-        return self.store.steps(trial, most)
+        return self.store.steps(trial.key, most)
+
+    def entries(self, run: Run | str) -> list[Entry]:
+        """Each method's result on each split of a comparison or an ablation."""
+        return self.store.entries(_id(run))
 
     def warm_up(self) -> None:
         """Start the background workers now, so that the next run need not wait for them."""
@@ -129,10 +144,13 @@ class Workspace:
         """Let the background service exit as soon as it has no work, rather than stay warm."""
         service.stop(self.store)
 
+    def _start(self, kind: Kind, dataset: str, given: dict[str, Any]) -> Run:
+        info = self.library.info(dataset)
+        return self._submit(kind, info, presets.COMPLETE[kind](info, **given))
+
     def _submit(self, kind: Kind, info: DatasetInfo, options: RunOptions) -> Run:
-        if options.device in ("auto", "cpu"):
-            # Refuses a job that cannot fit. For a named GPU, the service does that.
-            _estimate(info, options)
+        # This refuses a job that cannot fit. For a named GPU, the service does that.
+        estimate = _estimate(info, options) if options.device in ("auto", "cpu") else None
         run = Run(
             id=secrets.token_hex(4),
             kind=kind,
@@ -142,6 +160,7 @@ class Workspace:
             fingerprint=info.fingerprint,
             data_folder=str(self.library.raw),
             created=time.time(),
+            forecast=estimate.seconds(cores=1) if estimate else None,
         )
         self.store.add_run(run)
         return self.run(run)
@@ -152,5 +171,5 @@ class Workspace:
 
 
 def _estimate(info: DatasetInfo, options: RunOptions) -> Estimate | None:
-    memory = options.memory * 1e9 or machine.cpu().memory
+    memory = machine.Allowance.of([machine.cpu()], 1, options.memory).memory
     return Planner(info.size, info.task, options, memory).estimate() if info.size else None

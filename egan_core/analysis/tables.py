@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from egan_core.spec.datasets import COUNTS, DatasetInfo
+from egan_core.spec.models import Searchable
 from egan_core.spec.names import label
 from egan_core.spec.runs import Profile, Run
-from egan_core.spec.space import SearchSpace
 from egan_core.spec.trials import Step, TrialRecord
 
 
@@ -18,7 +18,7 @@ def curves(steps: Sequence[Step]) -> pd.DataFrame:
     return pd.DataFrame([step[:4] for step in steps], columns=columns).set_index("epoch")
 
 
-def alphas(space: SearchSpace, steps: Sequence[Step]) -> dict[str, pd.DataFrame]:
+def alphas(space: Searchable, steps: Sequence[Step]) -> dict[str, pd.DataFrame]:
     """For each slot that has a choice, its probabilities by epoch and choice."""
     ends = np.cumsum([len(slot.choices) for slot in space.slots])
     parts = np.split(np.array([step.alpha for step in steps]).reshape(-1, ends[-1]), ends[:-1], 1)

@@ -1,15 +1,17 @@
 """The commands. Outside scripts rely on their names, flags, JSON fields and exit codes."""
 
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from egan_core.api import Workspace
 from egan_core.cli import datasets, display, launch
-from egan_core.cli.flags import AsJson, DatasetName, Detach, RunId, with_flags
+from egan_core.cli.flags import AsJson, DatasetName, Detach, RunId, TableFile, with_flags
+from egan_core.spec.comparisons import ABLATIONS, AblateOptions, CompareOptions
 from egan_core.spec.errors import UserError
-from egan_core.spec.options import SearchOptions, TrainOptions
+from egan_core.spec.options import AutoOptions, SearchOptions, TrainOptions
 from egan_core.spec.runs import Run
 from egan_core.spec.text import duration, percent
 
@@ -67,6 +69,48 @@ def train(
 
 
 @cli.command()
+@with_flags(AutoOptions)
+def auto(
+    dataset: DatasetName, detach: Detach = False, as_json: AsJson = False, **options: Any
+) -> None:
+    """Find the best model, single or ensemble, within a time budget."""
+    workspace = Workspace()
+    _attend(workspace, workspace.auto(dataset, **options), detach, as_json)
+
+
+@cli.command()
+@with_flags(CompareOptions, without=("strategy",))
+def compare(
+    dataset: DatasetName,
+    to: TableFile = None,
+    detach: Detach = False,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Set searchers against baselines over several splits, and give a verdict.
+
+    The search's flags apply to every method. A budget is for each method on each split.
+    """
+    workspace = Workspace()
+    _attend(workspace, workspace.compare(dataset, **options), detach, as_json, to)
+
+
+@cli.command()
+@with_flags(AblateOptions)
+def ablate(
+    dataset: DatasetName,
+    ablation: Annotated[str, typer.Argument(help=f"One of: {', '.join(ABLATIONS)}.")],
+    to: TableFile = None,
+    detach: Detach = False,
+    as_json: AsJson = False,
+    **options: Any,
+) -> None:
+    """Repeat a search with one thing changed, over several splits."""
+    workspace = Workspace()
+    _attend(workspace, workspace.ablate(dataset, ablation, **options), detach, as_json, to)
+
+
+@cli.command()
 def runs(as_json: AsJson = False) -> None:
     """List the runs, newest first."""
     found = Workspace().runs()
@@ -93,11 +137,12 @@ def runs(as_json: AsJson = False) -> None:
 def show(
     run: RunId,
     wait: Annotated[bool, typer.Option("--wait", help="Wait until the run ends.")] = False,
+    to: TableFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Show a run."""
     workspace = Workspace()
-    _print(display.follow(workspace.watch(run)) if wait else workspace.run(run), as_json)
+    _print(display.follow(workspace.watch(run)) if wait else workspace.run(run), as_json, to)
 
 
 @cli.command()
@@ -113,14 +158,18 @@ def resume(run: RunId, detach: Detach = False, as_json: AsJson = False) -> None:
     _attend(workspace, workspace.resume(run), detach, as_json)
 
 
-def _print(run: Run, as_json: bool) -> None:
+def _print(run: Run, as_json: bool, to: Path | None = None) -> None:
     if as_json:
         display.print_json(run.summary())
     else:
         display.print_run(run)
+    if to:
+        display.write_table(run, to)
 
 
-def _attend(workspace: Workspace, run: Run, detach: bool, as_json: bool) -> None:
+def _attend(
+    workspace: Workspace, run: Run, detach: bool, as_json: bool, to: Path | None = None
+) -> None:
     """Follow a run that this command started. Ctrl-C cancels it."""
     if detach:
         return _print(run, as_json)
@@ -130,7 +179,7 @@ def _attend(workspace: Workspace, run: Run, detach: bool, as_json: bool) -> None
         _print(workspace.cancel(run), as_json)
         raise typer.Exit(130) from None
     if as_json or not run.error:
-        _print(run, as_json)
+        _print(run, as_json, None if run.error else to)
     if run.error:
         raise UserError(run.error)
     raise typer.Exit(0 if run.state == "done" else 1)

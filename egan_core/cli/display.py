@@ -3,9 +3,11 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
-from egan_core.spec.names import label
+from egan_core.spec.errors import UserError
+from egan_core.spec.names import ONE_SHOT, label
 from egan_core.spec.runs import Run
 from egan_core.spec.text import duration, percent, settings
 
@@ -32,18 +34,40 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         )
 
 
+def _scores(run: Run) -> dict[str, object]:
+    metric = label(run.metric)
+    if run.single and run.ensemble:
+        seeds, members = len(run.single.trials), len(run.ensemble.trials)
+        return {
+            name.capitalize(): f"{metric} {percent(found.validation)} on validation, "
+            f"{percent(found.test)} on test ({what}{', the headline' * (name == run.headline)})"
+            for name, found, what in [
+                ("single", run.single, f"mean of {seeds} trainings"),
+                ("ensemble", run.ensemble, f"{members} networks"),
+            ]
+        }
+    repeats = run.options.get("repeats")
+    seeds_text = "one seed" if repeats == 1 else f"over {repeats} seeds"
+    shared = " (with the supernet's shared weights)" * (
+        repeats == 0 and run.options["strategy"] in ONE_SHOT
+    )
+    test = f"{metric} {percent(run.test, run.test_std)} ({seeds_text})"
+    return {
+        "Validation": run.validation is not None and f"{metric} {percent(run.validation)}{shared}",
+        "Test": run.test is not None and test,
+    }
+
+
 def print_run(run: Run) -> None:
-    metric, repeats = label(run.metric), run.options["repeats"]
-    seeds = f"over {repeats} seeds" if repeats > 1 else "one seed"
-    shared = "" if repeats else " (with the supernet's shared weights)"
-    lines = {
-        "Dataset": f"{run.dataset}, split {run.options['split']}",
-        "State": f"{run.activity}, {run.progress:.0%}" if run.active else run.state,
-        "Device": run.device,
+    found = {
         "Architecture": run.architecture,
         "Trained with": run.hyperparameters and settings(run.hyperparameters),
-        "Validation": run.validation is not None and f"{metric} {percent(run.validation)}{shared}",
-        "Test": run.test is not None and f"{metric} {percent(run.test, run.test_std)} ({seeds})",
+    } | _scores(run)
+    lines = {
+        "Dataset": f"{run.dataset}, {run.splits}",
+        "State": f"{run.activity}, {run.progress:.0%}" if run.active else run.state,
+        "Device": run.device,
+        **({"Verdict": run.verdict} if run.results else found),
         "Time": run.started and duration(run.seconds),
         "Error": run.error,
     }
@@ -55,6 +79,25 @@ def print_run(run: Run) -> None:
         )
         rows.append((name.capitalize(), facts))
     print_table(("Run", run.id), [*rows, *(("Note", note) for note in run.notes)])
+    if run.results:
+        from egan_core.analysis.leaderboard import leaderboard  # pandas is slow to import.
+
+        table = leaderboard(run)
+        print()
+        print_table(list(table), table.to_numpy().tolist())
+
+
+def write_table(run: Run, path: Path) -> None:
+    from egan_core.analysis.leaderboard import as_file
+
+    if not run.results:
+        raise UserError(f"Run {run.id} has no table: only comparisons and ablations do.")
+    try:
+        path.write_text(as_file(run, path.suffix.lower()), encoding="utf-8")
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {path}: {error}. Use egan show {run.id} --to FILE."
+        ) from None
 
 
 def follow(snapshots: Iterator[Run]) -> Run:

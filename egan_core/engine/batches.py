@@ -38,6 +38,7 @@ class Batch:
     items: Tensor
     rows: Tensor | None = None  # The nodes to classify, if not all.
     members: Graph | None = None  # Edges from nodes to their graphs, if graphs are classified.
+    is_sampled: bool = False
 
     def select(self, x: Tensor) -> Tensor:
         return x if self.rows is None else sparse.gather(x, self.rows)
@@ -88,6 +89,7 @@ def sampled_neighbourhoods(
                 Graph(graph.offsets, graph.source, graph.sources, degrees),
                 torch.as_tensor(seeds, device=device),
                 rows=torch.arange(len(seeds), device=device),
+                is_sampled=True,
             )
 
     return batches

@@ -12,7 +12,7 @@ from egan_core.engine.training import Learner, train
 from egan_core.spec.machine import Device, cpu
 from egan_core.spec.names import AGGREGATORS
 from egan_core.spec.options import Hyperparameters
-from egan_core.spec.space import Architecture, SearchSpace
+from egan_core.spec.space import Architecture
 from egan_core.spec.trials import DataSpec
 
 
@@ -44,6 +44,6 @@ def warm_up() -> None:
         DataSpec(fingerprint="", split=0, metric="accuracy"),
     )
     architecture = Architecture(AGGREGATORS, (True,) * (len(AGGREGATORS) - 1), "max")
-    space = replace(SearchSpace.of(architecture), layer_aggregators=("max", "lstm"))
+    space = replace(architecture.space, layer_aggregators=("max", "lstm"))
     problem = Problem.build(dataset, roles, spec, len(AGGREGATORS), torch.device("cpu"))
     next(train(Learner(problem, space, Hyperparameters(), 0), architecture, 1))

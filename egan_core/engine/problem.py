@@ -21,6 +21,7 @@ class Problem:
 
     shape: Shape
     batches: Batcher
+    roles: tuple[int, ...]  # Those that any item has.
     labels: Tensor
     metric: Metric
     class_weights: Tensor | None
@@ -46,6 +47,7 @@ class Problem:
         return cls(
             Shape(size.features, size.classes, size.nodes / size.graphs),
             batcher,
+            tuple(np.unique(roles).tolist()),
             torch.as_tensor(labels, device=device),
             spec.metric,
             None if weights is None else torch.tensor(weights, dtype=torch.float32, device=device),

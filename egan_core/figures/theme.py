@@ -20,6 +20,8 @@ _STYLES = {
     "gat_gen_linear": ("#9c6b3c", "longdash"),
     "gin": ("#8456c9", "longdash"),
     "geniepath": ("#dd7fb4", "solid"),
+    "dense": ("#6b6b4f", "dash"),
+    "ppr": ("#7fcfae", "dot"),
     "identity": ("#56718f", "solid"),
     "zero": ("#b9bfc8", "dash"),
     "concat": ("#5c7d2e", "solid"),

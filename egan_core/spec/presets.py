@@ -1,23 +1,30 @@
 """Complete options for a dataset: a preset's values, overridden by the user's, then checked."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
+from egan_core.spec import names
+from egan_core.spec.comparisons import AblateOptions, CompareOptions, PairedOptions
 from egan_core.spec.datasets import PROXY_FRACTION, DatasetInfo
 from egan_core.spec.errors import UserError
-from egan_core.spec.options import RunOptions, SearchOptions, TrainOptions
-from egan_core.spec.space import Architecture
+from egan_core.spec.models import misfit, parse_model
+from egan_core.spec.options import AutoOptions, RunOptions, SearchOptions, TrainOptions
 
 _SMALL_GRAPH = 5000
+_S = TypeVar("_S", bound=SearchOptions)
+_P = TypeVar("_P", bound=PairedOptions)
 
 
-def _for_task(info: DatasetInfo) -> dict[str, Any]:
-    values: dict[str, Any] = {"metric": info.metric}
-    if info.task == "graph":
-        values |= {"learning_rate": 0.01, "patience": 15}
-    if info.task == "multilabel":
-        # A hundred labels underfit at the rates that suit one, and each graph is a large batch.
-        values |= {"batch_size": 1, "dropout": 0.1, "weight_decay": 0.0}
-    return values
+def _for_runs(info: DatasetInfo) -> dict[str, Any]:
+    # In a multi-label task each graph is a large batch.
+    return {"metric": info.metric} | ({"batch_size": 1} if info.task == "multilabel" else {})
+
+
+def for_training(task: names.Task) -> dict[str, Any]:
+    if task == "graph":
+        return {"learning_rate": 0.01, "patience": 15}
+    # A hundred labels underfit at the rates that suit one.
+    return {"dropout": 0.1, "weight_decay": 0.0} if task == "multilabel" else {}
 
 
 def _train_epochs(info: DatasetInfo) -> int:
@@ -37,6 +44,7 @@ def _paper(info: DatasetInfo) -> dict[str, Any]:
     """Sections A.4.3 and A.5.2, with the widths of Table 15."""
     return {
         "searches": 5,
+        "trials": 200,
         "epochs": 600 if info.task == "node" else 150,
         "train_epochs": 100 if info.task == "graph" else 600,
         "dropout": 0.5,
@@ -49,30 +57,104 @@ def _paper(info: DatasetInfo) -> dict[str, Any]:
     }
 
 
-def search_options(info: DatasetInfo, **given: Any) -> SearchOptions:
-    preset = _paper if given.get("preset") == "paper" else _quick
-    proxy = {"proxy": PROXY_FRACTION} if info.is_large else {}
-    options = SearchOptions.checked(**_for_task(info) | preset(info) | proxy | given)
-    _check(info, options, options.readouts)
+def _wide(info: DatasetInfo) -> dict[str, Any]:
+    return {
+        "layers": names.MAX_LAYERS,
+        "aggregators": names.AGGREGATORS,
+        "layer_aggregators": names.LAYER_AGGREGATORS,
+        "readouts": names.READOUTS if info.task == "graph" else ("sum",),
+    }
+
+
+def _searching(kind: type[_S], info: DatasetInfo, given: dict[str, Any]) -> _S:
+    values = _for_runs(info) | for_training(info.task)
+    values |= (_paper if given.get("preset") == "paper" else _quick)(info)
+    values |= {"proxy": PROXY_FRACTION} if info.is_large else {}
+    values |= _wide(info) if given.get("space") == "wide" else {}
+    if given.get("budget"):  # The cap on width only saves time, and the budget now sees to that.
+        values["tune_hidden"] = _paper(info)["tune_hidden"]
+    options = kind.checked(**values | given)
+    _check_split(info, options)
+    if options.readouts != ("sum",) and info.task != "graph":
+        raise UserError(
+            f"A readout pools whole graphs, and {info.name} labels nodes. Leave it out."
+        )
     if options.proxy < 1 and info.task != "node":
         raise UserError(f"A proxy samples one graph, and {info.name} has many. Set proxy to 1.")
     return options
 
 
-def train_options(info: DatasetInfo, **given: Any) -> TrainOptions:
-    options = TrainOptions.checked(**_for_task(info) | {"epochs": _train_epochs(info)} | given)
-    _check(info, options, (Architecture.parse(options.arch).readout,))
+def _check_strategy(options: SearchOptions) -> None:
+    if options.space == "graphnas" and options.strategy in ("egan", *names.MIXING):
+        raise UserError(
+            f"The {options.strategy} strategy needs candidates of one width, which the graphnas "
+            "space lacks. Choose another strategy, such as graphnas, or another space."
+        )
+
+
+def search_options(info: DatasetInfo, **given: Any) -> SearchOptions:
+    _check_strategy(options := _searching(SearchOptions, info, given))
     return options
 
 
-def _check(info: DatasetInfo, options: RunOptions, readouts: tuple[str, ...]) -> None:
+def train_options(info: DatasetInfo, **given: Any) -> TrainOptions:
+    values = _for_runs(info) | for_training(info.task) | {"epochs": _train_epochs(info)}
+    _check_split(info, options := TrainOptions.checked(**values | given))
+    if reason := misfit(parse_model(options.arch), info.task):
+        raise UserError(f"{options.arch} does not suit {info.name}: {reason}.")
+    return options
+
+
+def auto_options(info: DatasetInfo, **given: Any) -> AutoOptions:
+    _check_split(info, options := AutoOptions.checked(**_for_runs(info) | given))
+    return options
+
+
+def _paired(kind: type[_P], info: DatasetInfo, given: dict[str, Any]) -> _P:
+    options = _searching(kind, info, given)
+    if options.split != "public" and 1 < (info.splits or 0) < options.split + options.splits:
+        raise UserError(
+            f"{info.name} has {info.splits} splits, so {options.splits} from split "
+            f"{options.split} on are too many."
+        )
+    for row in options.rows(info.task):
+        if row.kind == "search":
+            _check_strategy(options.model_copy(update=row.changes))
+    return options
+
+
+def compare_options(info: DatasetInfo, **given: Any) -> CompareOptions:
+    options = _paired(CompareOptions, info, given)
+    if "auto" in options.methods and not options.budget:  # Its rivals get the same time.
+        return compare_options(info, **given | {"budget": AutoOptions().budget})
+    if all(row.misfit for row in options.rows(info.task)):
+        row = options.rows(info.task)[0]
+        raise UserError(f"{row.title} does not suit {info.name}: {row.misfit}.")
+    return options
+
+
+def ablate_options(info: DatasetInfo, **given: Any) -> AblateOptions:
+    options = _paired(AblateOptions, info, given)
+    if options.ablation == "gradient" and options.strategy != "egan":
+        raise UserError("Only the egan strategy has a plain gradient to try. Leave the strategy.")
+    if options.ablation != "depth" and options.space == "graphnas":
+        raise UserError("Only depth can be ablated in the graphnas space. Choose another space.")
+    return options
+
+
+def _check_split(info: DatasetInfo, options: RunOptions) -> None:
     if options.split == "public":
         if not info.public_split:
             raise UserError(f"{info.name} has no public split. Give a split number, such as 0.")
     elif info.splits is not None and options.split >= info.splits:
         known = "only split 0" if info.splits == 1 else f"splits 0 to {info.splits - 1}"
         raise UserError(f"{info.name} has {known}, not {options.split}.")
-    if readouts != ("sum",) and info.task != "graph":
-        raise UserError(
-            f"A readout pools whole graphs, and {info.name} labels nodes. Leave it out."
-        )
+
+
+COMPLETE: dict[str, Callable[..., RunOptions]] = {
+    "search": search_options,
+    "train": train_options,
+    "auto": auto_options,
+    "compare": compare_options,
+    "ablate": ablate_options,
+}

@@ -5,19 +5,39 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from egan_core.spec.comparisons import AblateOptions, CompareOptions
+from egan_core.spec.findings import Findings, Standing
 from egan_core.spec.names import Task
-from egan_core.spec.options import Hyperparameters, RunOptions, SearchOptions, TrainOptions
+from egan_core.spec.options import (
+    AutoOptions,
+    PredictOptions,
+    RunOptions,
+    SearchOptions,
+    TrainOptions,
+)
 
 State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
-Kind = Literal["search", "train"]
-Stage = Literal["search", "retrain", "tune", "final"]
+Kind = Literal["search", "train", "auto", "compare", "ablate", "predict"]
+Stage = Literal["search", "try", "retrain", "tune", "race", "confirm", "final", "check", "predict"]
 
-OPTIONS: dict[Kind, type[RunOptions]] = {"search": SearchOptions, "train": TrainOptions}
+OPTIONS: dict[Kind, type[RunOptions]] = {
+    "search": SearchOptions,
+    "train": TrainOptions,
+    "auto": AutoOptions,
+    "compare": CompareOptions,
+    "ablate": AblateOptions,
+    "predict": PredictOptions,
+}
 STAGES: dict[Stage, str] = {
     "search": "Searching",
+    "try": "Trying architectures",
     "retrain": "Retraining the candidates",
     "tune": "Tuning",
+    "race": "Racing",
+    "confirm": "Repeating the leaders",
     "final": "Final training",
+    "check": "Checking the search",
+    "predict": "Predicting",
 }
 
 
@@ -36,11 +56,11 @@ class Profile(BaseModel):
     homophily: float | None = None
 
 
-class Run(BaseModel):
-    """A snapshot of one workflow call. Scores run from 0 to 1, and times are in seconds.
+class Run(Findings):
+    """A snapshot of one workflow call.
 
-    `validation` and `test` are means over the final trainings, and `test_std` is the spread
-    over their seeds on this one split. A search without repeats has the supernet's `validation`.
+    A comparison or an ablation has `results` and a `verdict`, and its other findings are those
+    of its first searcher, as means over the splits. `forecast` is the seconds expected on one core.
     """
 
     id: str
@@ -62,17 +82,28 @@ class Run(BaseModel):
     device: str | None = None
     fingerprint: str | None = None
     profiles: dict[str, Profile] = {}
-    architecture: str | None = None
-    hyperparameters: Hyperparameters | None = None
-    parameters: int | None = None
-    validation: float | None = None
-    test: float | None = None
-    test_std: float | None = None
-    search_seconds: float | None = None
+    forecast: float | None = None
+    results: list[Standing] = []
+    verdict: str | None = None
+    over_seeds: bool = False  # Whether it repeats over seeds, for want of a second split.
 
     @property
     def active(self) -> bool:
         return self.state in ("queued", "running")
+
+    @property
+    def is_short(self) -> bool:
+        return self.forecast is not None and self.forecast < 120
+
+    @property
+    def splits(self) -> str:
+        """The split or splits that it runs on, in words."""
+        first, count = self.options["split"], self.options.get("splits", 1)
+        if count == 1:
+            return f"split {first}"
+        if self.over_seeds:
+            return f"{count} seeds on split {first}"
+        return f"splits {first} to {first + count - 1}"
 
     @property
     def metric(self) -> str:

@@ -1,6 +1,9 @@
 """Numbers as people read them, the same on the pages and the command line."""
 
+from egan_core.spec.findings import Difference
 from egan_core.spec.options import Hyperparameters
+
+TABLE_FORMATS = {".csv": "CSV", ".md": "Markdown", ".tex": "LaTeX"}
 
 
 def duration(seconds: float) -> str:
@@ -13,6 +16,16 @@ def percent(score: float | None, spread: float | None = None) -> str:
     if score is None:
         return "–"
     return f"{score:.1%}" if spread is None else f"{100 * score:.1f} ± {spread:.1%}"
+
+
+def points(difference: Difference | None) -> str:
+    """A difference of scores in percentage points, with its interval."""
+    if difference is None:
+        return "–"
+    if difference.low is None or difference.high is None:
+        return f"{100 * difference.mean:+.1f}"
+    low, high = 100 * difference.low, 100 * difference.high
+    return f"{100 * difference.mean:+.1f} ({low:+.1f} to {high:+.1f})"
 
 
 def settings(chosen: Hyperparameters) -> str:

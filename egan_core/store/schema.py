@@ -37,6 +37,18 @@ MIGRATIONS = (
         PRIMARY KEY (trial, epoch)
     ) WITHOUT ROWID;
     """,
+    """
+    ALTER TABLE steps ADD COLUMN seconds REAL;
+    ALTER TABLE run_trials ADD COLUMN lane TEXT NOT NULL DEFAULT '';
+    CREATE INDEX run_trials_by_trial ON run_trials (trial);
+    CREATE TABLE entries (
+        run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+        turn INTEGER NOT NULL,
+        method TEXT NOT NULL,
+        document TEXT NOT NULL,  -- an Entry, as JSON
+        PRIMARY KEY (run, turn, method)
+    ) WITHOUT ROWID;
+    """,
 )
 
 

@@ -13,6 +13,8 @@ from typing import Any
 from pydantic_core import to_json
 
 from egan_core.spec.errors import UserError
+from egan_core.spec.findings import Entry
+from egan_core.spec.paths import Artifacts
 from egan_core.spec.runs import Run, Stage, State
 from egan_core.spec.trials import Outcome, Step, Trial, TrialRecord
 from egan_core.store import schema
@@ -24,13 +26,17 @@ class Store:
 
     def __post_init__(self) -> None:
         try:
-            (self.home / "weights").mkdir(parents=True, exist_ok=True)
+            self.artifacts.folder.mkdir(parents=True, exist_ok=True)
             schema.migrate(self.home / "egan.db")
         except (OSError, sqlite3.DatabaseError) as error:
             raise UserError(
                 f"Cannot open the workspace {self.home}: {error}. Set EGAN_HOME to a folder that "
                 "you can write to."
             ) from None
+
+    @property
+    def artifacts(self) -> Artifacts:
+        return Artifacts(self.home / "weights")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -76,25 +82,47 @@ class Store:
         for run in self.runs("running"):
             self.end_run(run.id, ["running"], "interrupted", finished=run.updated or run.started)
 
-    def add_trials(self, run_id: str, first: int, stage: Stage, trials: Sequence[Trial]) -> None:
-        """List `trials` in a run from position `first` on."""
-        with self.transaction() as connection:
-            for position, trial in enumerate(trials, first):
-                connection.execute(
-                    "INSERT OR IGNORE INTO trials (key, spec) VALUES (?, ?)",
-                    (trial.key, trial.model_dump_json()),
-                )
-                connection.execute(
-                    "INSERT OR REPLACE INTO run_trials VALUES (?, ?, ?, ?)",
-                    (run_id, position, stage, trial.key),
-                )
+    def enter(self, run_id: str, entry: Entry) -> None:
+        query = "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)"
+        self._execute(query, run_id, entry.turn, entry.method, entry.model_dump_json())
 
-    def trials(self, run_id: str) -> list[TrialRecord]:
+    def entries(self, run_id: str) -> list[Entry]:
+        rows = self._execute("SELECT document FROM entries WHERE run = ? ORDER BY turn", run_id)
+        return [Entry.model_validate_json(document) for (document,) in rows]
+
+    def add_trial(self, run_id: str, stage: Stage, lane: str, trial: Trial) -> None:
+        """List a trial at the end of a run, unless that stage of that lane already has it."""
+        listing = """INSERT INTO run_trials
+            SELECT :run, (SELECT coalesce(max(position) + 1, 0) FROM run_trials WHERE run = :run),
+                :stage, :key, :lane
+            WHERE NOT EXISTS (SELECT 1 FROM run_trials INDEXED BY run_trials_by_trial
+                WHERE trial = :key AND run = :run AND stage = :stage AND lane = :lane)"""
+        key = trial.key
+        with self.transaction() as connection:
+            connection.execute(
+                "INSERT OR IGNORE INTO trials (key, spec) VALUES (?, ?)",
+                (key, trial.model_dump_json()),
+            )
+            connection.execute(listing, {"run": run_id, "stage": stage, "key": key, "lane": lane})
+
+    def drop_unfinished(self, run_id: str) -> None:
+        query = """DELETE FROM run_trials
+            WHERE run = ? AND (SELECT outcome FROM trials WHERE key = trial) IS NULL"""
+        self._execute(query, run_id)
+
+    def trials(
+        self, run_id: str, lane: str | None = None, stage: Stage | None = None
+    ) -> list[TrialRecord]:
+        """A run's trials: all of them, or those of a lane or a stage."""
         query = """SELECT json_object(
-                'key', key, 'stage', stage, 'trial', json(spec), 'outcome', json(outcome),
+                'key', key, 'stage', stage, 'lane', lane, 'trial', json(spec),
+                'outcome', json(outcome),
                 'epoch', coalesce((SELECT max(epoch) FROM steps WHERE trial = key), 0))
-            FROM run_trials JOIN trials ON key = trial WHERE run = ? ORDER BY position"""
-        return [TrialRecord.model_validate_json(row) for (row,) in self._execute(query, run_id)]
+            FROM run_trials JOIN trials ON key = trial
+            WHERE run = ? AND lane = coalesce(?, lane) AND stage = coalesce(?, stage)
+            ORDER BY position"""
+        rows = self._execute(query, run_id, lane, stage)
+        return [TrialRecord.model_validate_json(row) for (row,) in rows]
 
     def outcome(self, key: str) -> Outcome | None:
         rows = self._execute("SELECT outcome FROM trials WHERE key = ? AND outcome NOT NULL", key)
@@ -106,26 +134,34 @@ class Store:
     def finish_trial(self, key: str, outcome: Outcome) -> None:
         self._execute("UPDATE trials SET outcome = ? WHERE key = ?", outcome.model_dump_json(), key)
 
-    def weights_path(self, key: str) -> Path:
-        return self.home / "weights" / f"{key}.safetensors"
+    def discard(self, run_id: str, key: str) -> None:
+        """Delete a trial's files, unless a run other than this one lists it."""
+        if not self._execute("SELECT 1 FROM run_trials WHERE trial = ? AND run != ?", key, run_id):
+            self.artifacts.weights(key).unlink(missing_ok=True)
+            self.artifacts.outputs(key).unlink(missing_ok=True)
 
     def add_steps(self, key: str, steps: Sequence[Step]) -> None:
         rows = [
-            (key, *step[:-1], step.alpha and struct.pack(f"<{len(step.alpha)}f", *step.alpha))
-            for step in steps
+            (key, *row, alpha and struct.pack(f"<{len(alpha)}f", *alpha), seconds)
+            for *row, alpha, seconds in steps
         ]
         with self.transaction() as connection:
             connection.executemany(
-                "INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?, ?)", rows
+                "INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows
             )
 
-    def steps(self, record: TrialRecord, most: int | None = None) -> list[Step]:
+    def steps(self, key: str, most: int | None = None) -> list[Step]:
         """A trial's steps. With `most`, about that many, evenly spaced, at a constant cost."""
-        stride = 1 if most is None else 1 << (max(record.epoch - 1, 0) // most).bit_length()
-        epochs = json.dumps([*range(1, record.epoch, stride), record.epoch])
-        query = """SELECT epoch, loss, validation, validation_loss, architecture, alpha FROM steps
-            WHERE trial = ? AND epoch IN (SELECT value FROM json_each(?)) ORDER BY epoch"""
-        return [
-            Step._make((*row, alpha and struct.unpack(f"<{len(alpha) // 4}f", alpha)))
-            for *row, alpha in self._execute(query, record.key, epochs)
-        ]
+        query = """SELECT epoch, loss, validation, validation_loss, architecture, alpha, seconds
+            FROM steps WHERE trial = ? AND epoch IN (SELECT value FROM json_each(?))
+            ORDER BY epoch"""
+        with self.transaction() as connection:
+            (last,) = connection.execute(
+                "SELECT coalesce(max(epoch), 0) FROM steps WHERE trial = ?", (key,)
+            ).fetchone()
+            stride = 1 if most is None else 1 << (max(last - 1, 0) // most).bit_length()
+            rows = connection.execute(query, (key, json.dumps([*range(1, last, stride), last])))
+            return [
+                Step._make((*row, alpha and struct.unpack(f"<{len(alpha) // 4}f", alpha), seconds))
+                for *row, alpha, seconds in rows
+            ]

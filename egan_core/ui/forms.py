@@ -118,7 +118,7 @@ def cost_estimate(workspace: Workspace, info: DatasetInfo, options: dict[str, An
         * cost.sampled
     )
     if cost.seconds(cores) > _LONG_SECONDS and options.get("proxy") == 1:
-        cheaper = workspace.estimate(info.name, **options | {"proxy": PROXY_FRACTION})
+        cheaper = workspace.estimate(info.name, "search", **options | {"proxy": PROXY_FRACTION})
         if cheaper and cheaper.seconds(cores) < 0.9 * cost.seconds(cores):
             st.button(
                 f"Search on a {PROXY_FRACTION:.0%} proxy graph: {duration(cheaper.seconds(cores))}",

@@ -1,27 +1,40 @@
-"""Carries out one run: calls its workflow, gives the trials to the pool and records everything."""
+"""Carries out one run: calls its workflow in a thread, and records everything that it does."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
 from egan_core.data.dataset import Dataset
 from egan_core.data.library import Library
+from egan_core.data.outputs import Outputs
 from egan_core.spec import machine
 from egan_core.spec.errors import CancelledError, UserError, describe
-from egan_core.spec.machine import Device
-from egan_core.spec.runs import OPTIONS, STAGES, Kind, Run, Stage
-from egan_core.spec.trials import Outcome
+from egan_core.spec.findings import Entry
+from egan_core.spec.machine import Allowance, Device
+from egan_core.spec.runs import OPTIONS, STAGES, Kind, Run
+from egan_core.spec.trials import Outcome, Step, TrialRecord, lane_turn
 from egan_core.store.store import Store
-from egan_core.workers.pool import Order, Pool
-from egan_core.workflows.runner import Job, Study
+from egan_core.workers.scheduler import Claim, Scheduler
+from egan_core.workflows.auto import auto
+from egan_core.workflows.clock import Clock
+from egan_core.workflows.compare import compare
+from egan_core.workflows.predict import predict
+from egan_core.workflows.runner import Job
 from egan_core.workflows.search import search
+from egan_core.workflows.study import Study
 from egan_core.workflows.train import train
 
-WORKFLOWS: dict[Kind, Callable[[Study, Any], None]] = {"search": search, "train": train}
-
-_TICK_SECONDS = 0.2
-_VALUES_PER_THREAD = 100_000  # With fewer hidden values each, more threads only add overhead.
+WORKFLOWS: dict[Kind, Callable[[Study, Any], object]] = {
+    "search": search,
+    "train": train,
+    "auto": auto,
+    "compare": compare,
+    "ablate": compare,
+    "predict": predict,
+}
 _WAITING = {
     "starting": "Starting the workers",
     "compiling": "Compiling the kernels, which happens only once",
@@ -39,129 +52,129 @@ def choose_devices(wanted: str, accelerators: Sequence[Device]) -> list[Device]:
 
 
 class Execution:
-    """The `Runner` that workflows are handed."""
+    """The `Runner` that workflows are handed. The service's own thread calls `tick`."""
 
-    def __init__(self, store: Store, pool: Pool, run: Run) -> None:
-        self._store, self._pool, self._run = store, pool, run
+    def __init__(self, store: Store, scheduler: Scheduler, run: Run) -> None:
+        self._store, self._scheduler, self.run = store, scheduler, run
         self._library = Library(Path(run.data_folder), store.home / "datasets")
         self._options = OPTIONS[run.kind](**run.options)
-        self._notes: list[str] = []
-        self._position, self._progress, self._ticked = 0, 0.0, 0.0
+        self._lock, self._notes, self._claimed = threading.Lock(), list[str](), set[str]()
+        self._start, self._progress, self._is_over = time.monotonic(), 0.0, False
         self._first_result: tuple[float, float] | None = None  # When, and at what progress.
+        self.thread = threading.Thread(target=self._carry_out, daemon=True)
+        self.thread.start()
 
-    def carry_out(self) -> None:
+    def _carry_out(self) -> None:
         end: dict[str, Any] = {"state": "done", "progress": 1}
         try:
-            WORKFLOWS[self._run.kind](self._study(), self._options)
+            WORKFLOWS[self.run.kind](self._study(), self._options)
+            self._store.drop_unfinished(self.run.id)
         except CancelledError:
             return
         except Exception as error:
             end = {"state": "failed", "error": describe(error)}
-        finally:
-            self._pool.abandon()
-        self._store.end_run(self._run.id, ["running"], **end)
+        self._store.end_run(self.run.id, ["running"], **end)
+        self._scheduler.pool.wake()
 
     def _study(self) -> Study:
         def downloading(text: str, share: float | None) -> None:
-            self._tick(activity=text if share is None else f"{text}: {share:.0%}")
+            self.record(activity=text if share is None else f"{text}: {share:.0%}")
 
-        fingerprint = self._run.fingerprint or self._library.prepare(self._run.dataset, downloading)
-        while self._pool.accelerators is None:
-            self._pool.grow(1)
-            self._tick(activity=self._waiting())
-            list(self._pool.receive(_TICK_SECONDS))
-        self._devices = choose_devices(self._options.device, self._pool.accelerators)
-        self._memory = self._options.memory * 1e9 or min(each.memory for each in self._devices)
-        self.record(fingerprint=fingerprint, device=" + ".join(d.label for d in self._devices))
+        run, options = self.run, self._options
+        fingerprint = run.fingerprint or self._library.prepare(run.dataset, downloading)
+        while (accelerators := self._scheduler.pool.accelerators) is None:
+            self.record(activity=self._waiting())
+            time.sleep(0.05)
+        devices = choose_devices(options.device, accelerators)
+        self._allowance = Allowance.of(devices, options.workers, options.memory)
+        self.record(fingerprint=fingerprint, device=" + ".join(each.label for each in devices))
+        budget = getattr(options, "budget", 0)
+        # A short wait to get going counts against a budget. A download or a compilation does not.
+        clock = Clock(budget, max(self._start, time.monotonic() - 0.2 * budget))
         dataset = self._library.load(fingerprint)
-        return Study(self, dataset, fingerprint, self._options, self._devices[0].kind, self._memory)
+        return Study(self, dataset, fingerprint, options, self._allowance, clock)
+
+    def submit(self, job: Job) -> Future[Outcome]:
+        if self._is_over:
+            raise CancelledError
+        self._store.add_trial(self.run.id, job.stage, job.lane, job.trial)
+        folder = self._library.converted / job.trial.data.fingerprint
+        claim = Claim(self.run.id, job, self._allowance, folder)
+        claim.future.add_done_callback(lambda _: self.advance(job.share))
+        if (outcome := self._store.outcome(claim.key)) is None:
+            self._claimed.add(claim.key)
+            self._scheduler.add(claim)
+        else:
+            if claim.key not in self._claimed:
+                self.note("Trials that this workspace had already finished were reused.")
+            claim.future.set_result(outcome)
+        return claim.future
 
     def record(self, **fields: Any) -> None:
-        if not self._store.update_run(self._run.id, ["running"], updated=time.time(), **fields):
+        if self._is_over or not self._update(**fields):
             raise CancelledError
 
+    def _update(self, **fields: Any) -> bool:
+        return self._store.update_run(self.run.id, ["running"], updated=time.time(), **fields)
+
+    def enter(self, entry: Entry) -> None:
+        self._store.enter(self.run.id, entry)
+
     def note(self, text: str) -> None:
-        if text not in self._notes:
-            self._notes.append(text)
-            self.record(notes=self._notes)
+        with self._lock:
+            if text not in self._notes:
+                self._notes.append(text)
+                self.record(notes=self._notes)
+
+    def advance(self, share: float) -> None:
+        with self._lock:
+            self._progress += share
 
     def keep(self, dataset: Dataset) -> str:
-        return dataset.save(self._library.converted)
+        with self._lock:  # Two lanes may derive the same one.
+            return dataset.save(self._library.converted)
 
-    def run(self, stage: Stage, jobs: Sequence[Job], share: float) -> list[Outcome]:
-        self._store.add_trials(self._run.id, self._position, stage, [job.trial for job in jobs])
-        self._position += len(jobs)
-        unique = {job.trial.key: job for job in jobs}
-        outcomes = {key: outcome for key in unique if (outcome := self._store.outcome(key))}
-        if outcomes:
-            self.note("Trials that this workspace had already finished were reused.")
-        cost = {key: job.work.epoch_seconds() for key, job in unique.items()}
-        done = dict.fromkeys(outcomes, 1.0)
-        # The longest go first, so that no core waits for one at the end.
-        waiting = sorted(
-            (key for key in reversed(unique) if key not in outcomes), key=cost.__getitem__
-        )
-        slots, threads = self._share_out(jobs)
-        while len(outcomes) < len(unique):
-            self._pool.grow(slots)
-            for slot, worker in enumerate(self._pool.workers[:slots]):
-                if waiting and worker.state == "ready" and not worker.order:
-                    worker.send(self._order(unique[waiting.pop()], slot, threads))
-            for order, kind, value in self._pool.receive(_TICK_SECONDS):
-                key = order.trial.key
-                if kind == "done":
-                    self._store.finish_trial(key, value)
-                    outcomes[key], done[key] = value, 1
-                elif value:
-                    self._store.add_steps(key, value)
-                    done[key] = value[-1].epoch / order.trial.epochs
-            fraction = sum(cost[key] * done[key] for key in done) / sum(cost.values())
-            busy = any(worker.order for worker in self._pool.workers) or bool(done)
-            self._advance(
-                STAGES[stage] if busy else self._waiting(), self._progress + share * fraction
-            )
-        self._progress += share
-        return [outcomes[job.trial.key] for job in jobs]
+    def trials(self, run: str | None = None) -> list[TrialRecord]:
+        return self._store.trials(run or self.run.id)
 
-    def _share_out(self, jobs: Sequence[Job]) -> tuple[int, int]:
-        """How many trials run at a time, and the threads of each.
+    def steps(self, key: str) -> list[Step]:
+        return self._store.steps(key)
 
-        Both follow from the jobs and the machine, never from timing, so results can be repeated.
-        """
-        cores, on_cpu = machine.cores(), self._devices[0].kind == "cpu"
-        usual = min(cores, machine.MAX_WORKERS) if on_cpu else len(self._devices)
-        room = int(self._memory // max(job.work.peak_bytes() for job in jobs)) * len(self._devices)
-        slots = max(1, min(self._options.workers or usual, len(jobs), room))
-        values = max(job.work.batch[0] * job.work.hidden for job in jobs)
-        return slots, max(1, min(cores // slots, int(1 + values // _VALUES_PER_THREAD)))
+    def outputs(self, key: str) -> Outputs | None:
+        path = self._store.artifacts.outputs(key)
+        return Outputs.load(path) if path.exists() else None
 
-    def _order(self, job: Job, slot: int, threads: int) -> Order:
-        trial = job.trial
-        self._store.restart_trial(trial.key)
-        folder = self._library.converted / trial.data.fingerprint
-        device = self._devices[slot % len(self._devices)].name
-        return Order(trial, folder, self._store.weights_path(trial.key), device, threads)
+    def discard(self, key: str) -> None:
+        self._store.discard(self.run.id, key)
+
+    def tick(self) -> None:
+        """Record the run's progress, which is also when its cancellation or its end is noticed."""
+        claims, fields = self._scheduler.running(self.run.id), dict[str, Any]()
+        progress = min(1, self._progress + sum(claim.job.share * claim.done for claim in claims))
+        if claims:
+            job = min(claims, key=lambda claim: claim.job.rank).job
+            activity = STAGES[job.stage]
+            if job.lane:
+                turn, turns = lane_turn(job.lane) + 1, self.run.options["splits"]
+                activity = f"Round {turn} of {turns}: {activity.lower()}"
+            fields = {"activity": activity, "seconds_left": self._seconds_left(progress)}
+        elif self._claimed and not progress:
+            fields = {"activity": self._waiting()}
+        if self._is_over or not self._update(progress=progress, **fields):
+            self._is_over = True
+            self._scheduler.withdraw(self.run.id)
 
     def _waiting(self) -> str:
-        compiling = any(worker.state == "compiling" for worker in self._pool.workers)
-        return _WAITING["compiling" if compiling else "starting"]
+        states = {worker.state for worker in self._scheduler.pool.workers}
+        if "busy" in states:
+            return "Waiting for a free worker"
+        return _WAITING["compiling" if "compiling" in states else "starting"]
 
-    def _advance(self, activity: str, progress: float) -> None:
-        now, left = time.monotonic(), None
-        if self._first_result is None and progress > self._progress:
-            self._first_result = now, progress
-        if (
-            self._first_result
-            and progress > self._first_result[1]
-            and now > self._first_result[0] + 1
-        ):
-            left = (
-                (1 - progress) * (now - self._first_result[0]) / (progress - self._first_result[1])
-            )
-        self._tick(activity=activity, progress=progress, seconds_left=left)
-
-    def _tick(self, **fields: Any) -> None:
-        """Record the run's progress now and then, which is also when a cancellation is noticed."""
-        if time.monotonic() - self._ticked > _TICK_SECONDS / 2:
-            self._ticked = time.monotonic()
-            self.record(**fields)
+    def _seconds_left(self, progress: float) -> float | None:
+        now = time.monotonic()
+        if self.run.kind == "auto":
+            return max(0, self._start + self.run.options["budget"] - now)
+        since, before = self._first_result = self._first_result or (now, progress)
+        if progress > before and now > since + 1:
+            return (1 - progress) * (now - since) / (progress - before)
+        return None

@@ -9,11 +9,12 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
-from egan_core.spec.errors import UserError
 from egan_core.spec.machine import Device
+from egan_core.spec.paths import Artifacts
 from egan_core.spec.trials import Trial
 
 _DIED = "A worker process died, most likely for lack of memory. Lower the memory limit or workers."
+_STILLBORN = "A worker process could not start."
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Order:
 
     trial: Trial
     dataset: Path
-    weights: Path
+    artifacts: Artifacts
     device: str
     threads: int
 
@@ -43,66 +44,66 @@ class Worker:
         self.process = context.Process(target=target, args=(theirs,), daemon=True)
         self.process.start()
         theirs.close()
-        self.state = "starting"  # Then perhaps "compiling", then "ready".
-        self.order: Order | None = None
+        self.state = "starting"  # Then perhaps "compiling", then "ready" and "busy" in turn.
 
     def send(self, order: Order) -> None:
-        self.order = order
-        self.connection.send(order)
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.connection.close()
+        self.state = "busy"
+        with suppress(ConnectionError):  # `Pool.receive` reports its death.
+            self.connection.send(order)
 
 
 class Pool:
-    """`accelerators` is None until the first worker is ready and has looked for them."""
+    """Only `wake` may be called from other threads.
+
+    `accelerators` is None until the first worker is ready and has looked for them.
+    """
 
     def __init__(self, target: Callable[[Connection], None] = serve) -> None:
         self._target = target
+        self._alarm, self._bell = multiprocessing.Pipe(duplex=False)
+        self._rung = False
         self.workers: list[Worker] = []
         self.accelerators: list[Device] | None = None
 
     def grow(self, count: int) -> None:
-        """Have `count` live workers at least."""
-        for worker in [
-            each for each in self.workers if not each.order and not each.process.is_alive()
-        ]:
-            self._remove(worker)
+        """Have `count` workers at least."""
         self.workers += [Worker(self._target) for _ in range(count - len(self.workers))]
 
-    def receive(self, timeout: float) -> Iterator[tuple[Order, str, Any]]:
-        """Wait for news of trials: their `steps`, then `done` with the outcome. Failures raise."""
-        ready = wait([worker.connection for worker in self.workers], timeout)
+    def wake(self) -> None:
+        """End the wait in `receive`."""
+        if not self._rung:
+            self._rung = True
+            self._bell.send_bytes(b"!")
+
+    def receive(self, timeout: float) -> Iterator[tuple[Worker, str, Any]]:
+        """Wait for news: a trial's `steps`, then `done` with its outcome, or `failed` with why.
+
+        A worker that fails is ended, since a GPU may stay unusable for it.
+        """
+        ready = wait([self._alarm, *(worker.connection for worker in self.workers)], timeout)
+        while self._alarm.poll():
+            self._alarm.recv_bytes()
+        self._rung = False
         for worker in [each for each in self.workers if each.connection in ready]:
-            order = worker.order
             try:
                 kind, value = worker.connection.recv()
             except (EOFError, ConnectionError):
-                self._remove(worker)
-                cause = _DIED if worker.state == "ready" else "A worker process could not start."
-                raise UserError(f"{cause} The workspace's service.log may say more.") from None
+                cause = _DIED if worker.state in ("ready", "busy") else _STILLBORN
+                kind, value = "failed", f"{cause} The workspace's service.log may say more."
             if kind == "failed":
-                self._remove(worker)  # A GPU may stay unusable for the process that hit an error.
-                raise UserError(value)
-            if kind == "done":
-                worker.order = None
-            if order is not None:
-                yield order, kind, value
-            else:
-                worker.state = kind
+                self.remove(worker)
+            elif kind != "steps":
+                worker.state = "ready" if kind == "done" else kind
                 self.accelerators = value if kind == "ready" else self.accelerators
+            yield worker, kind, value
 
-    def abandon(self) -> None:
-        """Stop the trials in hand at once, however long their epochs, by ending their workers."""
-        for worker in [each for each in self.workers if each.order]:
-            self._remove(worker)
+    def remove(self, worker: Worker) -> None:
+        """End a worker at once, however long its epoch."""
+        worker.process.kill()
+        worker.process.join()
+        worker.connection.close()
+        self.workers.remove(worker)
 
     def close(self) -> None:
         for worker in list(self.workers):
-            self._remove(worker)
-
-    def _remove(self, worker: Worker) -> None:
-        worker.stop()
-        self.workers.remove(worker)
+            self.remove(worker)

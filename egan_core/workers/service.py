@@ -1,4 +1,4 @@
-"""The background service: one per workspace, which takes queued runs in order and exits when idle.
+"""The background service: one per workspace, which runs what is queued and exits when idle.
 
 It holds a file lock for life. Unlike a process id, that cannot outlive it.
 """
@@ -8,6 +8,8 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -15,9 +17,11 @@ from filelock import FileLock, Timeout
 
 from egan_core.spec import machine
 from egan_core.spec.errors import UserError, describe
+from egan_core.spec.runs import Run
 from egan_core.store.store import Store
 
 IDLE_SECONDS = 300
+_TICK_SECONDS = 0.1
 
 _ENVIRONMENT = {
     # Keep freed arrays in glibc's heap: faulting in new pages would cost as much as using them.
@@ -75,6 +79,15 @@ def stop(store: Store) -> None:
         (store.home / "service.stop").touch()
 
 
+def _admissible(queued: Sequence[Run], running: Sequence[Run]) -> Run | None:
+    """The oldest queued run whose line has room. Short runs have a line of their own."""
+    room = max(1, min(machine.cores(), machine.MAX_WORKERS) // 2)
+    taken, busy = Counter(run.is_short for run in running), {run.id for run in running}
+    return next(
+        (r for r in reversed(queued) if taken[r.is_short] < room and r.id not in busy), None
+    )
+
+
 def _serve(store: Store) -> None:
     from egan_core.workers.pool import Pool
 
@@ -85,21 +98,29 @@ def _serve(store: Store) -> None:
         connection.execute("SELECT count(*) FROM runs").fetchall()
         pool.grow(min(2, machine.cores()))
         from egan_core.workers.execution import Execution  # Loads while the workers start.
+        from egan_core.workers.scheduler import Scheduler
 
-        idle_since = time.monotonic()
+        scheduler, executions = Scheduler(store, pool), list[Execution]()
+        idle_since = ticked = time.monotonic()
         while (store.home / "egan.db").exists():
-            if queued := store.runs("queued"):
-                run = queued[-1]
+            scheduler.step(_TICK_SECONDS / 2)
+            if scheduler.failure:
+                raise UserError(scheduler.failure)
+            if (now := time.monotonic()) - ticked < _TICK_SECONDS and executions:
+                continue
+            ticked, alive = now, [each for each in executions if each.thread.is_alive()]
+            for execution in executions:
+                execution.tick()
+            executions, queued = alive, store.runs("queued")
+            if run := _admissible(queued, [each.run for each in executions]):
                 clock = {"started": time.time() - run.seconds, "updated": None, "finished": None}
                 if store.update_run(run.id, ["queued"], state="running", **clock):
-                    Execution(store, pool, run).carry_out()
-                pool.grow(min(2, machine.cores()))
-                idle_since = time.monotonic()
-            elif stop_file.exists() or time.monotonic() - idle_since > idle_seconds:
+                    executions.append(Execution(store, scheduler, run))
+            pool.grow(min(2, machine.cores()))
+            if executions or queued:
+                idle_since = now
+            elif stop_file.exists() or now - idle_since > idle_seconds:
                 return
-            else:
-                with suppress(UserError):  # A worker that dies between runs harms none.
-                    list(pool.receive(0.05))
 
 
 def main(home: Path) -> None:

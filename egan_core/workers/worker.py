@@ -69,8 +69,8 @@ def _run(order: Order, connection: Connection) -> Outcome:
 
     devices.use_threads(order.threads)
     try:
-        bench = _bench(order.dataset, trial.data, len(trial.space.aggregators), order.device)
-        outcome = bench.run(trial, report, order.weights)
+        bench = _bench(order.dataset, trial.data, trial.space.layers, order.device)
+        outcome = bench.run(trial, report, order.artifacts)
     except torch.OutOfMemoryError:
         raise UserError(
             f"{order.device} ran out of memory. Set a lower memory limit to have large graphs "

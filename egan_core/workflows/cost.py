@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from egan_core.spec.datasets import FANOUT, Size
 from egan_core.spec.errors import UserError
+from egan_core.spec.macro import MacroSpace
+from egan_core.spec.models import Published, Space
 from egan_core.spec.names import Task
-from egan_core.spec.space import SearchSpace
+from egan_core.spec.space import Architecture, SearchSpace
 
 _WORKER_BYTES = 0.45e9  # Python, torch and numba.
 _SEED_BATCHES = (8192, 4096, 2048, 1024, 512, 256, 128, 64)
@@ -33,18 +35,44 @@ _LOADS = {
     "gat_linear": _Load(1, 2, 3.5, 4, 4),
     "gat_gen_linear": _Load(3, 2, 9, 6, 2),
     "geniepath": _Load(9, 4, 3.5, 12, 4),
+    "dense": _Load(1, 0.8, 0, 3, 0),
+    "ppr": _Load(1, 5, 10, 4, 0),
+    "lgcn": _Load(15, 16, 3, 70, 0),
+    "geom_gcn": _Load(6, 3, 2, 12, 4),
+    "sagpool": _Load(2, 12, 10, 12, 4),
+    "asap": _Load(6, 40, 80, 30, 20),
+    "diffpool": _Load(4, 30, 10, 100, 0),
 }
 
 
 @dataclass(frozen=True)
 class Work:
-    """One trial's network on one dataset. `batch_size` is as in `DataSpec`."""
+    """One trial's network on one dataset. `batch_size` is as in `DataSpec`.
+
+    It `mixes` if it runs every candidate, and has `messages` if it writes out one for each edge.
+    """
 
     size: Size
     task: Task
     space: SearchSpace
     hidden: int
     batch_size: int | None
+    mixes: bool = False
+    messages: bool = False
+
+    @classmethod
+    def of(cls, size: Size, task: Task, space: Space, hidden: int, batch_size: int | None) -> Self:
+        """Networks outside the paper's space are forecast as the most like them within it."""
+        messages = False
+        if isinstance(space, Published):
+            messages = space.name in ("sagpool", "asap")
+            space = Architecture.stack(space.name, space.layers).space
+        elif isinstance(space, MacroSpace):
+            attentions, aggregations, _, _, widths = zip(*space.candidates, strict=True)
+            messages = any("max" in choices for choices in aggregations)
+            hidden = round(fmean(int(width) for choices in widths for width in choices))
+            space = SearchSpace(attentions, (), ("none",))
+        return cls(size, task, space, hidden, batch_size, messages=messages)
 
     @property
     def is_sampled(self) -> bool:
@@ -78,11 +106,14 @@ class Work:
         items = self.size.nodes if self.task == "node" else self.size.graphs
         steps = max(1, 0.8 * items / (self.batch_size or items))
         step = 2e-4 + 8e-11 * nodes * width * (self._feature_values + self.size.classes)
-        for choices in self.space.aggregators:
-            step += fmean(
-                load.passes * (1.5e-4 + 3e-9 * nodes * width)
+        space, together = self.space, sum if self.mixes else fmean
+        reached = 1 if self.mixes else fmean((*space.shallower, space.layers)) / space.layers
+        extras = (space.norms != ("none",)) + (space.residuals != ("none",)) / 2
+        for choices in space.aggregators:
+            step += reached * together(
+                (load.passes + extras) * (1.5e-4 + 3e-9 * nodes * width)
                 + load.products * 5e-11 * nodes * width**2
-                + load.sweeps * 1.5e-10 * edges * width
+                + (load.sweeps + 3 * self.messages) * 1.5e-10 * edges * width
                 for load in (_LOADS.get(name, _USUAL) for name in choices)
             )
         if self.is_sampled:
@@ -93,10 +124,13 @@ class Work:
         """A worker's memory when every layer takes its hungriest choice."""
         (nodes, edges), size = self.batch, self.size
         loads = [[_LOADS.get(name, _USUAL) for name in names] for names in self.space.aggregators]
-        node_arrays = 6 + sum(max(load.node_arrays for load in layer) + 2 for layer in loads)
+        together = sum if self.mixes else max
+        extras = 2 + 2 * (self.space.norms != ("none",))
+        node_arrays = 6 + sum(together([x.node_arrays + extras for x in layer]) for layer in loads)
         if "lstm" in self.space.layer_aggregators:
             node_arrays += 6 * len(loads)
-        edge_arrays = 7 + sum(max(load.edge_arrays for load in layer) for layer in loads)
+        edge_arrays = 7 + sum(together([load.edge_arrays for load in layer]) for layer in loads)
+        edge_arrays += (2 + len(loads)) * self.hidden * self.messages
         if any(load.edge_arrays for layer in loads for load in layer):
             edge_arrays += 6
         copies = 5 if size.density < 1 else 1  # Indices, and the transpose.

@@ -137,4 +137,8 @@ ORACLES = {
     "geniepath": lambda ours, x, links: lstm_cell(
         ours.depth, gat(ours.breadth, x, links).tanh(), (x, x)
     )[0],
+    "dense": lambda ours, x, links: F.linear(x, ours.project.weight, ours.project.bias),
+    "ppr": lambda ours, x, links: gnn.APPNP(10, 0.1)(
+        F.linear(x, ours.project.weight, ours.project.bias), edges(links)
+    ),
 }

@@ -7,7 +7,8 @@ from torch.utils._pytree import tree_leaves
 
 from egan_core.data.dataset import TEST, TRAIN, VALIDATION, Dataset
 from egan_core.data.splits import split_roles
-from egan_core.engine.strategies import STRATEGIES
+from egan_core.engine.networks.routes import Path
+from egan_core.engine.strategies import STRATEGIES, one_shot
 from egan_core.engine.training import Learner, train
 from egan_core.spec.names import AGGREGATORS, LAYER_AGGREGATORS, READOUTS
 from egan_core.spec.options import Hyperparameters, StrategyOptions
@@ -15,11 +16,11 @@ from egan_core.spec.space import Architecture, SearchSpace
 from tests import samples
 from tests.engine.problems import problem_of
 
-EVERY_AGGREGATOR = Architecture(AGGREGATORS, (True,) * 11, "lstm")
+EVERY_AGGREGATOR = Architecture(AGGREGATORS, (True,) * 13, "lstm")
 
 
 def learner_of(problem, architecture, **options):
-    return Learner(problem, SearchSpace.of(architecture), Hyperparameters(**options), seed=0)
+    return Learner(problem, architecture.space, Hyperparameters(**options), seed=0)
 
 
 @pytest.mark.parametrize("layers", [1, 2, 16])
@@ -29,9 +30,9 @@ def test_any_depth_can_be_searched(layers, layer_aggregators, device):
     learner = Learner(
         problem_of(samples.dataset("node"), device), space, Hyperparameters(hidden=8), 0
     )
-    *_, last = STRATEGIES["egan"](learner, StrategyOptions(epochs=8))
+    *_, last = one_shot(learner, StrategyOptions(epochs=8))
     found = Architecture.parse(last.architecture)
-    assert all(c in slot.choices for c, slot in zip(found.choices, space.slots, strict=True))
+    assert all(found.choices[slot.name] in slot.choices for slot in space.slots)
     assert np.isfinite(last.loss)
 
 
@@ -42,7 +43,7 @@ def test_zero_leaves_a_layer_out_of_max_and_does_not_clamp_it():
     network.heads["max"].combine.register_forward_hook(
         lambda _, inputs, out: seen.extend([*inputs, out])
     )
-    network(next(problem.batches(TRAIN)), architecture, torch.tensor([1.0, 1, 0, 1, 1]))
+    network(next(problem.batches(TRAIN)), Path(architecture, {"Skip 1": torch.tensor(0.0)}))
     (last_layer,), combined = seen
     assert torch.equal(combined, last_layer)
     assert combined.min() < 0
@@ -52,7 +53,7 @@ def test_only_the_sampled_path_runs_and_learns():
     problem = problem_of(samples.dataset("node"))
     learner = Learner(problem, SearchSpace.uniform(2), Hyperparameters(), 0)
     before = {name: weight.clone() for name, weight in learner.network.named_parameters()}
-    learner.update(next(problem.batches(TRAIN)), Architecture.parse("gin,gcn/1/max"))
+    learner.update(next(problem.batches(TRAIN)), Path(Architecture.parse("gin,gcn/1/max")))
     moved = [name for name, w in learner.network.named_parameters() if not w.equal(before[name])]
     path = ("embed", "layers.0.gin.", "layers.1.gcn.", "heads.max.")
     assert moved == [name for name in before if name.startswith(path)]
@@ -83,10 +84,10 @@ def test_a_graph_gets_the_same_logits_in_any_batch(task, device):
     batches = list(problem.batches(TRAIN, np.random.default_rng(0)))
     items = torch.cat([batch.items for batch in batches]).tolist()
     assert sorted(items) == np.flatnonzero(split_roles(dataset, 0) == TRAIN).tolist() != items
-    shuffled = torch.cat([network(batch, EVERY_AGGREGATOR) for batch in batches])
+    shuffled = torch.cat([network(batch, Path(EVERY_AGGREGATOR)) for batch in batches])
     (whole,) = problem.batches(TRAIN)
     torch.testing.assert_close(
-        shuffled[np.argsort(items)], network(whole, EVERY_AGGREGATOR), atol=1e-4, rtol=1e-3
+        shuffled[np.argsort(items)], network(whole, Path(EVERY_AGGREGATOR)), atol=1e-4, rtol=1e-3
     )
 
 
@@ -104,7 +105,7 @@ def test_a_batch_of_graphs_holds_their_own_edges_and_features(device):
     assert features.tolist() == dataset.features.toarray()[nodes].tolist()
 
 
-@pytest.mark.parametrize("name", [name for name in AGGREGATORS if name != "sage_lstm"])
+@pytest.mark.parametrize("name", [name for name in AGGREGATORS if name not in ("sage_lstm", "ppr")])
 def test_sampling_is_exact_where_no_node_exceeds_the_fanout(name, device):
     x, edges, labels = samples.communities()
     dataset, architecture = (
@@ -139,7 +140,7 @@ def test_feature_dropout_acts_in_training_only(task, device):
         plain.predict(architecture, TEST), dropping.predict(architecture, TEST)
     )
     batch = next(problem.batches(TRAIN))
-    assert plain.update(batch, architecture) != dropping.update(batch, architecture)
+    assert plain.update(batch, Path(architecture)) != dropping.update(batch, Path(architecture))
 
 
 def test_class_weights_agree_with_scikit_learn():
@@ -172,8 +173,10 @@ class Strays(TorchFunctionMode):
 @pytest.mark.parametrize(
     ("task", "batch_size"), [("node", None), ("node", 32), ("graph", 8), ("multilabel", 2)]
 )
-@pytest.mark.parametrize("signal", ["train", "validation"])
-def test_no_tensor_is_left_on_the_default_device(task, batch_size, signal, monkeypatch):
+@pytest.mark.parametrize(
+    "options", [{"signal": "validation"}, *({"strategy": name} for name in STRATEGIES)], ids=str
+)
+def test_no_tensor_is_left_on_the_default_device(task, batch_size, options, monkeypatch):
     """A tensor made without a device lands on the CPU while a GPU trains. Here it lands on meta."""
     monkeypatch.setenv("EGAN_KERNELS", "torch")
     dataset, readouts = samples.dataset(task), READOUTS if task == "graph" else ("sum",)
@@ -181,13 +184,13 @@ def test_no_tensor_is_left_on_the_default_device(task, batch_size, signal, monke
         problem = problem_of(dataset, batch_size=batch_size, class_weights=True)
     space = SearchSpace(
         tuple((name,) for name in AGGREGATORS),
-        (("identity", "zero"),) * 11,
+        (("identity", "zero"),) * 13,
         LAYER_AGGREGATORS,
         readouts,
-    )
+    ).widened()
     learner = Learner(problem, space, Hyperparameters(hidden=4), 0)
     with strays, torch.device("meta"):
-        list(STRATEGIES["egan"](learner, StrategyOptions(epochs=8, signal=signal)))
+        list(one_shot(learner, StrategyOptions(epochs=8 if "signal" in options else 1, **options)))
         assert not strays.calls
         torch.ones(1)
     assert strays.calls

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from egan_core.data.dataset import Dataset, undirected
-from egan_core.engine.strategies.egan import egan, gumbel_softmax, through_softmax
+from egan_core.engine.strategies import one_shot
+from egan_core.engine.strategies.egan import gumbel_softmax, through_softmax
 from egan_core.engine.strategies.natural_gradient import Distribution
 from egan_core.engine.training import Learner
 from egan_core.spec.options import Hyperparameters, StrategyOptions
@@ -53,7 +54,7 @@ def test_probabilities_stay_valid_and_reach_a_steady_optimum(sizes, seed):
         alpha.move(alpha.natural(noise - np.eye(max(sizes))[best]))
         np.testing.assert_allclose(alpha.theta.sum(1), 1)
         assert ((alpha.theta > 0) == alpha.valid).all()
-    assert alpha.most_likely() == best
+    assert alpha.theta.argmax(1).tolist() == best
 
 
 def test_gumbel_samples_follow_theta_and_harden_as_they_cool():
@@ -96,7 +97,7 @@ def test_search_finds_a_planted_optimum_that_differs_by_layer(pools, signal):
     problem, found = problem_of(planted(*pools)), []
     options = Hyperparameters(dropout=0)  # Dropout would hide the one feature from a maximum.
     for seed in range(5):
-        *_, last = egan(
+        *_, last = one_shot(
             Learner(problem, space, options, seed), StrategyOptions(epochs=300, signal=signal)
         )
         found.append(last.architecture)
@@ -108,7 +109,7 @@ def test_a_seed_fixes_every_step_and_alpha_waits_for_the_warm_up(task):
     problem = problem_of(samples.dataset(task), batch_size=8 if task == "graph" else None)
     options = StrategyOptions(epochs=12, warmup=0.5)
     first, again, other = (
-        list(egan(Learner(problem, SearchSpace.uniform(3), Hyperparameters(), seed), options))
+        list(one_shot(Learner(problem, SearchSpace.uniform(3), Hyperparameters(), seed), options))
         for seed in (0, 0, 1)
     )
     assert first == again != other

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from egan_core import Architecture, UserError
 from egan_core.data.catalog import CATALOG
+from egan_core.spec.macro import MacroSpace
+from egan_core.spec.models import parse_model
 from egan_core.spec.names import LAYER_AGGREGATORS, READOUTS
 from egan_core.spec.presets import search_options, train_options
 from egan_core.spec.space import SearchSpace
@@ -18,10 +20,11 @@ def test_the_papers_space_has_its_size():
 @given(layers=st.integers(1, 16), data=st.data())
 def test_the_text_form_round_trips(layers, data):
     space = SearchSpace.uniform(layers, layer_aggregators=LAYER_AGGREGATORS, readouts=READOUTS)
+    space = data.draw(st.sampled_from([space, space.widened(), MacroSpace.whole(layers)]))
     picks = [data.draw(st.integers(0, len(slot.choices) - 1)) for slot in space.slots]
     architecture = space.architecture(picks)
-    assert Architecture.parse(str(architecture)) == architecture
-    assert SearchSpace.of(architecture).architecture([0] * len(picks)) == architecture
+    assert parse_model(str(architecture)) == architecture
+    assert architecture.space.architecture([0] * len(architecture.space.slots)) == architecture
 
 
 @pytest.mark.parametrize(
@@ -31,6 +34,8 @@ def test_the_text_form_round_trips(layers, data):
         ("gcn,gcn", "gcn,gcn/0/none"),
         ("gcn,gcn/1/none", "gcn,gcn/0/none"),
         ("gin//max/sum", "gin//max"),
+        ("ppr/Norm=batch", "ppr//none/norm=batch"),
+        ("gcn//max/input=1/mean/residual=none", "gcn//max/mean/input=1"),
     ],
 )
 def test_other_spellings_are_understood(text, canonical):
@@ -81,6 +86,7 @@ def test_the_paper_preset_has_the_papers_settings(name, expected):
         ("cora", {"readouts": ["max"]}, "labels nodes"),
         ("cs", {"split": "public"}, "no public split"),
         ("dd", {"split": 10}, "splits 0 to 9"),
+        ("cora", {"space": "graphnas"}, "one width"),
         ("dd", {"proxy": 0.5}, "has many"),
     ],
 )
@@ -91,7 +97,15 @@ def test_a_wrong_option_is_explained(name, given, message):
 
 @pytest.mark.parametrize(
     ("arch", "message"),
-    [("gcn,gcn/1,1/max", "one skip"), ("gnn", "Unknown aggregator"), ("gcn/max", "Cannot read")],
+    [
+        ("gcn,gcn/1,1/max", "one skip"),
+        ("gnn", "Unknown aggregator"),
+        ("gcn/max", "Cannot read"),
+        ("gcn/norm=group", "Unknown norm"),
+        ("gat:sum", "Cannot read"),
+        ("gat:sum:elu:3:64", "Unknown heads"),
+        ("asap", "labels nodes"),
+    ],
 )
 def test_a_wrong_architecture_is_explained(arch, message):
     with pytest.raises(UserError, match=message):

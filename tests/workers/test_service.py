@@ -57,7 +57,7 @@ def test_a_search_is_recorded_and_a_repeat_is_recalled(workspace):
     assert run.test > 0.3
     assert [step.epoch for step in workspace.steps(trials[0])] == list(range(1, 13))
     assert sum(workspace.steps(trials[0])[-1].alpha) == pytest.approx(7)
-    weights = load_file(workspace.store.weights_path(trials[-1].key))
+    weights = load_file(workspace.store.artifacts.weights(trials[-1].key))
     assert sum(each.size for each in weights.values()) == run.parameters
     again = Workspace().wait(workspace.search("Digits", **TINY))
     assert (result(again), again.search_seconds) == (result(run), run.search_seconds)

@@ -1,4 +1,4 @@
-"""The 12 node aggregators of Table 8. Each maps [nodes, width] to [nodes, width].
+"""The 12 node aggregators of Table 8 and the wide space's 2, from [nodes, width] to the same.
 
 A layer's `graph` holds the edges from N+(v), which is v's neighbours and v itself, into each v.
 `align` starts a candidate of a supernet near the identity, so that it only aggregates. Otherwise
@@ -198,17 +198,39 @@ class GeniePath(nn.Module):
         return self.depth(dense.activate(self.breadth(x, graph), "tanh"), (x, x))[0]
 
 
+class Dense(Gcn):
+    """W h_v: a layer that does not aggregate."""
+
+    def forward(self, x: Tensor, graph: Graph) -> Tensor:
+        return self.project(x)
+
+
+class PageRank(Gcn):
+    """APPNP's propagation of z = W h: 10 rounds of 0.9 times GCN's sum, plus 0.1 z."""
+
+    def forward(self, x: Tensor, graph: Graph) -> Tensor:
+        spread = z = self.project(x)
+        for _ in range(10):
+            spread = sparse.weighted_sum(graph.normalised, spread).lerp(z, 0.1)
+        return spread
+
+
+ATTENTIONS: dict[str, Callable[..., Attention]] = {
+    "gat": Gat,
+    "gat_sym": GatSym,
+    "gat_cos": GatCos,
+    "gat_linear": GatLinear,
+    "gat_gen_linear": GatGenLinear,
+}
 AGGREGATORS: dict[str, Callable[[int], nn.Module]] = {
     "sage_sum": lambda width: Sage(width, total),
     "sage_mean": lambda width: Sage(width, mean),
     "sage_max": lambda width: Sage(width, maximum),
     "sage_lstm": lambda width: Sage(width, NeighbourLstm(width)),
     "gcn": Gcn,
-    "gat": Gat,
-    "gat_sym": GatSym,
-    "gat_cos": GatCos,
-    "gat_linear": GatLinear,
-    "gat_gen_linear": GatGenLinear,
+    **ATTENTIONS,
     "gin": Gin,
     "geniepath": GeniePath,
+    "dense": Dense,
+    "ppr": PageRank,
 }

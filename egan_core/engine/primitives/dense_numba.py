@@ -1,7 +1,9 @@
 """CPU kernels for the dense steps that would otherwise cost more than the message passing."""
 
+from typing import Any
+
 import numpy as np
-from numba import prange
+from numba import njit, prange
 
 from egan_core.engine.primitives.compiled import Array, kernel
 from egan_core.engine.primitives.lanes import (
@@ -80,16 +82,23 @@ def standardise_gradient(y: Array, scales: Array, grad: Array, out: Array) -> No
             store(out, v, c, width, rest * scale)
 
 
+@njit(forceinline=True)
+def _gates(gates: Array, v: int, c: int, w: int) -> tuple[Any, Any, Any, Any]:
+    return (
+        sigmoid(load(gates, v, c, w, 0)),
+        sigmoid(load(gates, v, w + c, 2 * w, 0)),
+        tanh(load(gates, v, 2 * w + c, 3 * w, 0)),
+        sigmoid(load(gates, v, 3 * w + c, 4 * w, 0)),
+    )
+
+
 @kernel
 def lstm(gates: Array, cell: Array, new_hidden: Array, new_cell: Array) -> None:
     """An LSTM's update from its input, forget, candidate and output gates, side by side."""
     w = cell.shape[1]
     for v in prange(len(cell)):
         for c in range(0, w, LANES):
-            write = sigmoid(load(gates, v, c, w, 0))
-            keep = sigmoid(load(gates, v, w + c, 2 * w, 0))
-            candidate = tanh(load(gates, v, 2 * w + c, 3 * w, 0))
-            show = sigmoid(load(gates, v, 3 * w + c, 4 * w, 0))
+            write, keep, candidate, show = _gates(gates, v, c, w)
             state = keep * load(cell, v, c, w, 0) + write * candidate
             store(new_cell, v, c, w, state)
             store(new_hidden, v, c, w, show * tanh(state))
@@ -102,10 +111,7 @@ def lstm_gradient(
     w = cell.shape[1]
     for v in prange(len(cell)):
         for c in range(0, w, LANES):
-            write = sigmoid(load(gates, v, c, w, 0))
-            keep = sigmoid(load(gates, v, w + c, 2 * w, 0))
-            candidate = tanh(load(gates, v, 2 * w + c, 3 * w, 0))
-            show = sigmoid(load(gates, v, 3 * w + c, 4 * w, 0))
+            write, keep, candidate, show = _gates(gates, v, c, w)
             old, grad = load(cell, v, c, w, 0), load(from_hidden, v, c, w, 0)
             shown = tanh(keep * old + write * candidate)
             to_state = load(from_cell, v, c, w, 0) + grad * show * (1 - shown * shown)

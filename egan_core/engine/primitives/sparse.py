@@ -7,6 +7,7 @@ from typing import Any
 
 from torch import Tensor
 from torch.autograd import Function
+from torch.nn import functional as F
 
 from egan_core.engine.primitives.graph import Graph, Matrix, kernels
 
@@ -19,6 +20,15 @@ def weighted_sum(matrix: Matrix, x: Tensor) -> Tensor:
 def maximum(graph: Graph, x: Tensor) -> Tensor:
     """For each v and channel, the largest x[u]. On a tie, the first u gets the gradient."""
     return _Maximum.apply(graph, x)
+
+
+def largest(graph: Graph, x: Tensor, count: int) -> Tensor:
+    """For each v and channel, the `count` largest x[u] with u != v, falling, then zeros.
+
+    The result is [nodes, count, width].
+    """
+    winners = kernels(x).largest(graph.offsets, graph.source, x.detach(), count)
+    return F.pad(x, (0, 0, 0, 1)).gather(0, winners.long()).view(len(x), count, -1)
 
 
 def gather(x: Tensor, rows: Tensor) -> Tensor:

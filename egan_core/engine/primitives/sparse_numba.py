@@ -5,6 +5,7 @@ import torch
 from numba import prange
 from torch import Tensor
 
+from egan_core.engine.primitives import lanes
 from egan_core.engine.primitives.compiled import Array, kernel
 from egan_core.engine.primitives.lanes import (
     LANES,
@@ -12,7 +13,6 @@ from egan_core.engine.primitives.lanes import (
     fill,
     fill_bits,
     if_greater,
-    largest,
     load,
     store,
     tanh,
@@ -102,6 +102,28 @@ def maximum(offsets: Tensor, source: Tensor, x: Tensor) -> tuple[Tensor, Tensor]
 
 
 @kernel
+def _largest(offsets: Array, source: Array, x: Array, best: Array, winner: Array) -> None:
+    width, count = x.shape[1], len(best) // len(x)
+    for v in prange(len(x)):
+        for edge in range(offsets[v], offsets[v + 1]):
+            for c in range(0, width if source[edge] != v else 0, LANES):
+                value, who = load(x, source[edge], c, width, 0), fill_bits(source[edge])
+                # An insertion sort in each lane: the smaller of each pair is carried down.
+                for row in range(v * count, v * count + min(count, edge - offsets[v] + 1)):
+                    held, holder = load(best, row, c, width, 0), load(winner, row, c, width, 0)
+                    store(best, row, c, width, if_greater(value, held, value, held))
+                    store(winner, row, c, width, if_greater(value, held, who, holder))
+                    who = if_greater(value, held, holder, who)
+                    value = if_greater(value, held, held, value)
+
+
+def largest(offsets: Tensor, source: Tensor, x: Tensor, count: int) -> Tensor:
+    best = x.new_full((len(x) * count, x.shape[1]), -torch.inf)
+    _largest(offsets, source, x, best, winner := torch.full_like(best, len(x), dtype=torch.int32))
+    return winner
+
+
+@kernel
 def _credit_winners(grad: Array, winner: Array, out: Array) -> None:
     for v in range(len(grad)):
         for c in range(grad.shape[1]):
@@ -164,7 +186,7 @@ def _edge_softmax(offsets: Array, scores: Array, out: Array) -> None:
             for edge in range(first, last, LANES):
                 score = load(scores, head, edge, last, -np.inf)
                 best = if_greater(score, best, score, best)
-            peak = largest(best)
+            peak = lanes.largest(best)
             for edge in range(first, last, LANES):
                 power = exp(load(scores, head, edge, last, -np.inf) - peak)
                 running += power

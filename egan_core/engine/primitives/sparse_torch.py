@@ -54,6 +54,18 @@ def maximum(offsets: Tensor, source: Tensor, x: Tensor) -> tuple[Tensor, Tensor]
     return out, winner
 
 
+def largest(offsets: Tensor, source: Tensor, x: Tensor, count: int) -> Tensor:
+    """The u != v with the `count` largest x[u], as [targets * count, width]; len(x) for none."""
+    nodes, target = len(x), _targets(offsets, len(source)).long()
+    order = x.argsort(dim=0, descending=True, stable=True)
+    rank = order.argsort(0)[source].masked_fill_((source == target)[:, None], nodes)
+    ranked = (rank + (nodes + 1) * target[:, None]).sort(0).values % (nodes + 1)
+    places = offsets[:-1, None] + torch.arange(count, device=x.device)
+    present = (places < offsets[1:, None]).view(-1, 1)
+    ranks = ranked[places.view(-1).clamp(max=len(source) - 1)].where(present, nodes)
+    return torch.nn.functional.pad(order, (0, 0, 0, 1), value=nodes).gather(0, ranks)
+
+
 def credit_winners(grad: Tensor, winner: Tensor, sources: int) -> Tensor:
     """The gradient of `maximum`."""
     return grad.new_zeros(sources, grad.shape[1]).scatter_add_(0, winner.long(), grad)

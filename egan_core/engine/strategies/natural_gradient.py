@@ -27,6 +27,15 @@ class Distribution:
         """-H⁻¹ ∇L of Eq. 6. For a categorical distribution it needs no matrix."""
         return -self.theta * (gradient - (self.theta * gradient).sum(1, keepdims=True))
 
+    def plain(self, gradient: Array) -> Array:
+        """-∇L, kept within the simplex's plane."""
+        mean = np.mean(gradient, 1, where=self.valid, keepdims=True)
+        return -(gradient - mean) * self.valid
+
+    def sample(self, random: np.random.Generator) -> Array:
+        """A choice for each slot."""
+        return random.multinomial(1, self.theta).argmax(1)
+
     def move(self, direction: Array) -> None:
         """Step along `direction`: further while directions agree, less far while they are noise."""
         whitened = direction / np.sqrt(np.where(self.valid, self.theta, 1))
@@ -42,6 +51,3 @@ class Distribution:
         above = np.maximum(self.theta + delta * direction / length - self._floor, 0)
         room = 1 - self._floor.sum(1, keepdims=True)
         self.theta = self._floor + above * room / above.sum(1, keepdims=True)
-
-    def most_likely(self) -> list[int]:
-        return self.theta.argmax(1).tolist()

@@ -26,6 +26,11 @@ def score(metric: Metric, logits: Array, labels: Array) -> float:
     return float(np.mean(2 * hits[claims > 0] / claims[claims > 0])) if claims.any() else 0.0
 
 
+def score_probabilities(metric: Metric, probabilities: Array, labels: Array) -> float:
+    logs = np.log(probabilities + 1e-300)
+    return score(metric, probabilities - 0.5 if labels.ndim == 2 else logs, labels)
+
+
 def _mean_auc(scores: Array, truth: Array) -> float:
     """The chance that a member outranks a non-member, averaged over the classes that have both."""
     areas = []

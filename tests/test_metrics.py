@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn import metrics
 
-from egan_core.engine.metrics import score
+from egan_core.data.metrics import score
 
 
 @given(classes=st.integers(2, 6), seed=st.integers(0, 1000))

@@ -1,0 +1,75 @@
+"""What every network has."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+import torch
+from torch import Tensor, nn
+
+from egan_core.engine.batches import Shape
+from egan_core.engine.layers.recurrent import NeighbourLstm
+from egan_core.engine.primitives import dense, sparse
+from egan_core.engine.primitives.graph import Matrix
+from egan_core.engine.primitives.linear import Linear, linear
+from egan_core.spec.options import Hyperparameters
+
+
+class Embedding(nn.Module):
+    """A linear map of dense or sparse features. The weight is [features, width]."""
+
+    def __init__(self, features: int, width: int) -> None:
+        super().__init__()
+        bound = features**-0.5
+        self.weight = nn.Parameter(torch.empty(features, width).uniform_(-bound, bound))
+        self.bias = nn.Parameter(torch.empty(width).uniform_(-bound, bound))
+
+    def forward(self, features: Tensor | Matrix, dropout: float) -> Tensor:
+        if isinstance(features, Tensor):
+            return linear(dense.dropout(features, dropout), self.weight.T, self.bias)
+        if dropout:
+            features = Matrix(features.graph, dense.dropout(features.weights, dropout))
+        return sparse.weighted_sum(features, self.weight).add_(self.bias)
+
+
+class Classifier(Linear):
+    """A network's last layer. What goes into it is an item's embedding."""
+
+
+class Network(nn.Module):
+    """`forward(batch, route)` gives the logits of the batch's items.
+
+    A network with a loss of its own leaves it in `penalty`.
+    """
+
+    penalty: Tensor | None = None
+
+    def __init__(self, shape: Shape, options: Hyperparameters) -> None:
+        super().__init__()
+        self.shape, self.options = shape, options
+
+    @property
+    def feature_dropout(self) -> float:
+        return self.options.feature_dropout * self.training
+
+    def drop(self, x: Tensor) -> Tensor:
+        return dense.dropout(x, self.options.dropout) if self.training else x
+
+    def activate(self, x: Tensor) -> Tensor:
+        return dense.activate(x, self.options.activation)
+
+    @cached_property
+    def _modal(self) -> list[nn.Module]:
+        kinds = Network | NeighbourLstm | nn.BatchNorm1d
+        return [module for module in self.modules() if isinstance(module, kinds)]
+
+    @contextmanager
+    def evaluating(self) -> Iterator[None]:
+        """Evaluation mode. `eval()` would visit hundreds of modules in every epoch."""
+        for module in self._modal:
+            module.training = False
+        try:
+            yield
+        finally:
+            for module in self._modal:
+                module.training = True
