@@ -11,7 +11,7 @@ from egan_core.data.metrics import score
 from egan_core.engine import networks
 from egan_core.engine.adam import Adam
 from egan_core.engine.batches import Batch
-from egan_core.engine.networks.routes import Path, Route
+from egan_core.engine.networks.routes import Route, SinglePath
 from egan_core.engine.problem import Problem
 from egan_core.spec.models import Model, Space
 from egan_core.spec.options import Hyperparameters
@@ -47,7 +47,7 @@ class Learner:
 
     def predict(self, architecture: Model, role: int) -> tuple[Tensor, Tensor]:
         """The logits of every item of a role, and those items."""
-        path = Path(architecture)
+        path = SinglePath(architecture)
         with torch.no_grad(), self.network.evaluating():
             parts = [(self.network(b, path), b.items) for b in self.problem.batches(role)]
         if len(parts) == 1:
@@ -65,7 +65,7 @@ class Learner:
 
 
 def train(learner: Learner, architecture: Model, epochs: int) -> Iterator[Step]:
-    path = Path(architecture)
+    path = SinglePath(architecture)
     for epoch in range(1, epochs + 1):
         loss = learner.train_epoch(lambda batch: learner.update(batch, path))
         yield learner.report(epoch, loss, architecture)

@@ -7,7 +7,7 @@ from torch.utils._pytree import tree_leaves
 
 from egan_core.data.dataset import TEST, TRAIN, VALIDATION, Dataset
 from egan_core.data.splits import split_roles
-from egan_core.engine.networks.routes import Path
+from egan_core.engine.networks.routes import SinglePath
 from egan_core.engine.strategies import STRATEGIES, one_shot
 from egan_core.engine.training import Learner, train
 from egan_core.spec.names import AGGREGATORS, LAYER_AGGREGATORS, READOUTS
@@ -43,7 +43,7 @@ def test_zero_leaves_a_layer_out_of_max_and_does_not_clamp_it():
     network.heads["max"].combine.register_forward_hook(
         lambda _, inputs, out: seen.extend([*inputs, out])
     )
-    network(next(problem.batches(TRAIN)), Path(architecture, {"Skip 1": torch.tensor(0.0)}))
+    network(next(problem.batches(TRAIN)), SinglePath(architecture, {"Skip 1": torch.tensor(0.0)}))
     (last_layer,), combined = seen
     assert torch.equal(combined, last_layer)
     assert combined.min() < 0
@@ -53,7 +53,7 @@ def test_only_the_sampled_path_runs_and_learns():
     problem = problem_of(samples.dataset("node"))
     learner = Learner(problem, SearchSpace.uniform(2), Hyperparameters(), 0)
     before = {name: weight.clone() for name, weight in learner.network.named_parameters()}
-    learner.update(next(problem.batches(TRAIN)), Path(Architecture.parse("gin,gcn/1/max")))
+    learner.update(next(problem.batches(TRAIN)), SinglePath(Architecture.parse("gin,gcn/1/max")))
     moved = [name for name, w in learner.network.named_parameters() if not w.equal(before[name])]
     path = ("embed", "layers.0.gin.", "layers.1.gcn.", "heads.max.")
     assert moved == [name for name in before if name.startswith(path)]
@@ -84,10 +84,13 @@ def test_a_graph_gets_the_same_logits_in_any_batch(task, device):
     batches = list(problem.batches(TRAIN, np.random.default_rng(0)))
     items = torch.cat([batch.items for batch in batches]).tolist()
     assert sorted(items) == np.flatnonzero(split_roles(dataset, 0) == TRAIN).tolist() != items
-    shuffled = torch.cat([network(batch, Path(EVERY_AGGREGATOR)) for batch in batches])
+    shuffled = torch.cat([network(batch, SinglePath(EVERY_AGGREGATOR)) for batch in batches])
     (whole,) = problem.batches(TRAIN)
     torch.testing.assert_close(
-        shuffled[np.argsort(items)], network(whole, Path(EVERY_AGGREGATOR)), atol=1e-4, rtol=1e-3
+        shuffled[np.argsort(items)],
+        network(whole, SinglePath(EVERY_AGGREGATOR)),
+        atol=1e-4,
+        rtol=1e-3,
     )
 
 
@@ -140,7 +143,9 @@ def test_feature_dropout_acts_in_training_only(task, device):
         plain.predict(architecture, TEST), dropping.predict(architecture, TEST)
     )
     batch = next(problem.batches(TRAIN))
-    assert plain.update(batch, Path(architecture)) != dropping.update(batch, Path(architecture))
+    assert plain.update(batch, SinglePath(architecture)) != dropping.update(
+        batch, SinglePath(architecture)
+    )
 
 
 def test_class_weights_agree_with_scikit_learn():

@@ -11,7 +11,7 @@ from torch.nn import functional as F
 from egan_core.engine.batches import Batch, Shape
 from egan_core.engine.layers import aggregators
 from egan_core.engine.networks.base import Classifier, Embedding, Network
-from egan_core.engine.networks.routes import Path
+from egan_core.engine.networks.routes import SinglePath
 from egan_core.engine.primitives import sparse
 from egan_core.engine.primitives.graph import Graph, Matrix
 from egan_core.engine.primitives.linear import Linear
@@ -83,7 +83,7 @@ class MacroNetwork(Network):
             inputs = [int(width) for width in candidates[-1]]
         self.classify = nn.ModuleDict({str(w): Classifier(w, shape.classes) for w in inputs})
 
-    def forward(self, batch: Batch, route: Path) -> Tensor:
+    def forward(self, batch: Batch, route: SinglePath) -> Tensor:
         x: Any = batch.features
         rate = self.feature_dropout
         for layer, parts in zip(self.layers, cast(Macro, route.architecture).parts, strict=True):

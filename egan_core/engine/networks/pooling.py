@@ -8,7 +8,7 @@ from torch_geometric.utils import subgraph, to_dense_adj, to_dense_batch
 from egan_core.engine.batches import Batch, Shape
 from egan_core.engine.layers.aggregators import AGGREGATORS
 from egan_core.engine.networks.base import Classifier, Embedding, Network
-from egan_core.engine.networks.routes import Path
+from egan_core.engine.networks.routes import SinglePath
 from egan_core.engine.primitives.graph import Graph
 from egan_core.spec.models import Published
 from egan_core.spec.options import Hyperparameters
@@ -38,7 +38,7 @@ class TopK(Network):
         )
         self.mix, self.classify = nn.Linear(2 * width, width), Classifier(width, shape.classes)
 
-    def forward(self, batch: Batch, route: Path) -> Tensor:
+    def forward(self, batch: Batch, route: SinglePath) -> Tensor:
         x, summaries = self.embed(batch.features, self.feature_dropout), []
         edges, graphs = _as_pyg(batch.graph, batch.members)
         for layer, pool in zip(self.layers, self.pools, strict=True):
@@ -66,7 +66,7 @@ class DiffPool(Network):
         self.coarse = nn.ModuleList(pyg.DenseSAGEConv(width, width, True) for _ in range(2))
         self.mix, self.classify = nn.Linear(2 * width, width), Classifier(width, shape.classes)
 
-    def forward(self, batch: Batch, route: Path) -> Tensor:
+    def forward(self, batch: Batch, route: SinglePath) -> Tensor:
         x = s = self.embed(batch.features, self.feature_dropout)
         for fine, assigning in zip(self.fine, self.assigning, strict=True):
             x, s = self.activate(fine(x, batch.graph)), self.activate(assigning(s, batch.graph))

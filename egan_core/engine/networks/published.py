@@ -12,7 +12,7 @@ from egan_core.data.geometry import RELATIONS, relations
 from egan_core.engine.batches import Batch, Shape
 from egan_core.engine.layers import aggregators
 from egan_core.engine.networks.base import Classifier, Embedding, Network
-from egan_core.engine.networks.routes import Path
+from egan_core.engine.networks.routes import SinglePath
 from egan_core.engine.primitives import sparse
 from egan_core.engine.primitives.graph import Graph, Matrix
 from egan_core.engine.primitives.linear import Linear
@@ -49,7 +49,7 @@ class Lgcn(Network):
         self.layers = nn.ModuleList(LearnableConvolution(width) for _ in range(model.layers - 1))
         self.classify = Classifier(model.layers * width, shape.classes)
 
-    def forward(self, batch: Batch, route: Path) -> Tensor:
+    def forward(self, batch: Batch, route: SinglePath) -> Tensor:
         x = self.embed(batch.features, self.feature_dropout)
         hidden = [sparse.weighted_sum(batch.graph.normalised, x)]
         for layer in self.layers:
@@ -69,7 +69,7 @@ class GeomGcn(Network):
         self.layers = nn.ModuleList(Linear(RELATIONS * width, width) for _ in range(2))
         self.classify = Classifier(width, shape.classes)
 
-    def forward(self, batch: Batch, route: Path) -> Tensor:
+    def forward(self, batch: Batch, route: SinglePath) -> Tensor:
         if batch.is_sampled:
             raise UserError("Geom-GCN needs the whole graph at once. Raise the memory limit.")
         x, matrix = self.embed(batch.features, self.feature_dropout), _relations(batch.graph)

@@ -14,7 +14,7 @@ Operation = Callable[[str], Tensor]
 
 
 @dataclass(frozen=True)
-class Path:
+class SinglePath:
     """One architecture. No other candidate is computed.
 
     `gates` holds the sampled entry of Z (Eq. 3) for some slots, so that a search can take the
@@ -76,4 +76,4 @@ class Mixture:
         return self._shares[slot]["identity"] * self._reach(layer + 1) * output()
 
 
-Route = Path | Mixture
+Route = SinglePath | Mixture

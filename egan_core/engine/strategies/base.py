@@ -9,7 +9,7 @@ from torch import Tensor
 
 from egan_core.data.dataset import VALIDATION, Array
 from egan_core.engine.batches import Batch
-from egan_core.engine.networks.routes import Path
+from egan_core.engine.networks.routes import SinglePath
 from egan_core.engine.training import Learner
 from egan_core.spec.models import Searchable
 from egan_core.spec.options import StrategyOptions
@@ -42,10 +42,10 @@ class Strategy:
     def settle(self) -> None:
         """Use whatever has been learnt and not yet applied, since the search ends."""
 
-    def path(self, picks: Array) -> Path:
-        return Path(self.space.architecture(picks.tolist()))
+    def path(self, picks: Array) -> SinglePath:
+        return SinglePath(self.space.architecture(picks.tolist()))
 
-    def held_out_losses(self, *paths: Path) -> list[float]:
+    def held_out_losses(self, *paths: SinglePath) -> list[float]:
         """The loss of each path on the next batch of the validation set."""
         batch = next(self.held_out)
         with torch.no_grad(), self.learner.network.evaluating():

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from egan_core.data.dataset import Array
 from egan_core.engine.batches import Batch
-from egan_core.engine.networks.routes import Path
+from egan_core.engine.networks.routes import SinglePath
 from egan_core.engine.strategies.base import Strategy
 from egan_core.engine.strategies.natural_gradient import Distribution
 from egan_core.engine.training import Learner
@@ -67,7 +67,7 @@ class Egan(Strategy):
         gates = torch.tensor(hard, device=learner.device, requires_grad=True)
         plain, names = self.path(picks), [slot.name for slot in self.space.slots]
         named = zip(names, gates.unbind(), strict=True)
-        path = Path(plain.architecture, {n: gate for n, gate in named if n not in _UNGATED})
+        path = SinglePath(plain.architecture, {n: gate for n, gate in named if n not in _UNGATED})
         if self.options.signal == "train":
             loss = signal = learner.update(batch, path)
         else:
