@@ -13,6 +13,7 @@ from egan_core.data.library import Library
 from egan_core.spec import machine, presets
 from egan_core.spec.datasets import DatasetInfo
 from egan_core.spec.errors import UserError
+from egan_core.spec.importing import ImportReport
 from egan_core.spec.options import RunOptions
 from egan_core.spec.runs import Kind, Run
 from egan_core.spec.trials import Step, TrialRecord
@@ -56,6 +57,14 @@ class Workspace:
     def load(self, dataset: str, progress: "Progress" = lambda *_: None) -> "Dataset":
         """A dataset's arrays. The first use downloads it, and reports that to `progress`."""
         return self.library.load(self.library.prepare(dataset, progress))
+
+    def import_dataset(self, name: str, *sources: Any, **options: Any) -> ImportReport:
+        """Keep a graph of your own under `name`, and return its data check.
+
+        The sources are paths, DataFrames, a networkx graph or PyG data, and the options any
+        `ImportOptions`.
+        """
+        return self.library.import_dataset(name, sources, **options)
 
     def search(self, dataset: str, **options: Any) -> Run:
         """Queue a search with any `SearchOptions`, and return at once."""

@@ -1,19 +1,27 @@
-"""The catalog, and what is in each graph."""
+"""The catalog, what is in each graph, and the way to bring your own."""
 
 import streamlit as st
 
 from egan_core.analysis import tables
-from egan_core.ui import dataset_view, forms, notices, state
+from egan_core.ui import dataset_view, forms, notices, state, upload
 
 workspace = state.workspace()
 st.title("Datasets", anchor=False)
+
+with st.container(border=True):
+    upload.importer(workspace)
+if imported := st.session_state.pop("imported", None):
+    st.session_state["dataset"] = imported
+    st.success(f"Imported {notices.literal(imported)}.")
 
 catalog = st.container()
 picker, action = st.columns([4, 1], vertical_alignment="bottom")
 with notices.user_errors():
     with picker:
         info = forms.dataset_picker(workspace)
-    st.caption(notices.literal(f"{info.about} Credit: {info.credit}."))
+    st.caption(
+        notices.literal(f"{info.about} Credit: {info.credit}." if info.credit else info.about)
+    )
     if workspace.library.state(info.name) != "not downloaded":
         if action.button("Search it", width="stretch"):
             st.switch_page(state.page("search"), query_params={"dataset": info.name})

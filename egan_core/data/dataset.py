@@ -24,8 +24,8 @@ UNUSED, TRAIN, VALIDATION, TEST = range(4)  # The roles in a split.
 class Dataset:
     """One graph, or several side by side whose nodes start at `graph_offsets`.
 
-    `adjacency` is symmetric, without self-loops. `labels` holds a class per node or per graph,
-    or a row of 0s and 1s per node. `roles` holds the dataset's own splits, one a row.
+    `adjacency` is symmetric, without self-loops. `labels` holds a class per node or per graph
+    (-1 if unknown), or a row of 0s and 1s per node. `roles` has its own splits, one a row.
     """
 
     task: Task
@@ -45,7 +45,7 @@ class Dataset:
         multilabel = task == "multilabel"
         return cls(
             task=task,
-            features=_tidy_features(features),
+            features=tidy_features(features),
             adjacency=undirected(edges, features.shape[0]),
             labels=labels.astype(np.int8 if multilabel else np.int64),
             classes=labels.shape[1] if multilabel else int(labels.max()) + 1,
@@ -64,8 +64,11 @@ class Dataset:
             density=round(self.features.size / (nodes * features), 4),
         )
 
-    def save(self, parent: Path) -> str:
-        """Write the dataset into a folder of `parent` named by its fingerprint, and return that."""
+    def save(self, parent: Path, **documents: Any) -> str:
+        """Write the dataset into a folder of `parent` named by its fingerprint, and return that.
+
+        Each of the `documents` goes beside it as JSON, and counts towards the fingerprint.
+        """
         arrays: dict[str, Array] = {}
         facts: dict[str, Any] = {}
         for name, value in vars(self).items():
@@ -80,15 +83,23 @@ class Dataset:
         for name, array in arrays.items():
             digest.update(f"{name} {array.dtype} {array.shape}".encode())
             digest.update(np.ascontiguousarray(array).data)
+        texts = {name: json.dumps(document) for name, document in documents.items()}
+        for name, text in texts.items():
+            digest.update(f"{name} {text}".encode())
         folder = parent / digest.hexdigest()[:24]
         parent.mkdir(parents=True, exist_ok=True)
         if not folder.exists():
             with tempfile.TemporaryDirectory(dir=parent) as scratch:
                 (draft := Path(scratch, "draft")).mkdir()
-                (draft / "facts.json").write_text(json.dumps(facts))
+                for name, text in (texts | {"facts": json.dumps(facts)}).items():
+                    (draft / f"{name}.json").write_text(text)
                 for name, array in arrays.items():
                     np.save(draft / f"{name}.npy", array)
-                draft.rename(folder)
+                try:
+                    draft.rename(folder)
+                except OSError:
+                    if not folder.exists():  # Else another process has just saved the same.
+                        raise
         return folder.name
 
     @classmethod
@@ -112,7 +123,7 @@ def undirected(edges: Any, nodes: int) -> sparse.csr_array:
     return one_way + one_way.T  # The sum also drops the self-loops, which were stored as False.
 
 
-def _tidy_features(features: Any) -> Features:
+def tidy_features(features: Any) -> Features:
     is_sparse = sparse.issparse(features)
     filled = features.count_nonzero() if is_sparse else np.count_nonzero(features)
     if kept_sparse(features.shape[1], filled / np.prod(features.shape)):

@@ -5,14 +5,15 @@ import numpy as np
 from scipy import sparse
 
 from egan_core.data.dataset import Array, Dataset
+from egan_core.spec.importing import Names
 
 MOST_NODES = 400
 _MOST_EDGES = 4000
 _WALK_STEPS = 40
 
 
-def excerpt(dataset: Dataset) -> "nx.Graph[int]":
-    """The whole graph, a few whole graphs, or the nodes on random walks, each with a `group`."""
+def excerpt(dataset: Dataset, names: Names | None = None) -> "nx.Graph[int]":
+    """The whole graph, a few whole graphs, or nodes on random walks, with `group` and `name`."""
     random, starts, count = np.random.default_rng(0), dataset.graph_offsets, dataset.size.nodes
     if dataset.task == "graph" and starts is not None:
         graphs = random.permutation(len(starts) - 1)
@@ -26,10 +27,13 @@ def excerpt(dataset: Dataset) -> "nx.Graph[int]":
     if dataset.task == "multilabel":
         groups = [(n, f"{20 * n} to {20 * n + 19} labels") for n in (classes.sum(1) // 20).tolist()]
     else:
-        groups = [(number, f"Class {number}") for number in classes.tolist()]
+        titles = names.classes if names else [f"Class {n}" for n in range(dataset.classes)]
+        groups = [(n, titles[n]) if n >= 0 else (len(titles), "No class") for n in classes.tolist()]
+    ids = names.ids if names and dataset.task == "node" else None
     graph: nx.Graph[int] = nx.Graph()
     graph.add_nodes_from(
-        (n, {"group": group}) for n, group in zip(nodes.tolist(), groups, strict=True)
+        (n, {"group": group, "name": ids[n] if ids else str(n)})
+        for n, group in zip(nodes.tolist(), groups, strict=True)
     )
     edges = nodes[np.array(sparse.triu(dataset.adjacency[nodes][:, nodes]).coords)].T
     graph.add_edges_from(random.permutation(edges)[:_MOST_EDGES].tolist())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from egan_core.data.dataset import TEST, TRAIN, VALIDATION, Array, Dataset
+from egan_core.data.dataset import TEST, TRAIN, UNUSED, VALIDATION, Array, Dataset
 from egan_core.spec.datasets import FOLDS
 from egan_core.spec.errors import UserError
 
@@ -10,18 +10,23 @@ _DEAL = np.array([TRAIN, VALIDATION, TRAIN, TEST, TRAIN], np.int8)  # 60 / 20 / 
 
 
 def split_roles(dataset: Dataset, split: int | str) -> Array:
-    """The role of each labelled item: each node, or each graph in graph classification."""
+    """The role of each item: each node, or each graph in graph classification."""
     if split == "public" and dataset.public_roles is not None:
         roles = dataset.public_roles
     elif dataset.roles is not None:
         roles = dataset.roles[int(split)]
-    elif dataset.task == "graph":
-        roles = _fold(dataset.labels, int(split))
     else:
-        roles = _stratified(dataset.labels, int(split))
+        roles = drawn_roles(dataset.labels, int(split), folds=dataset.task == "graph")
     for role, name in [(TRAIN, "training"), (VALIDATION, "validation"), (TEST, "test")]:
         if not (roles == role).any():
             raise UserError(f"Split {split} leaves the {name} set empty. Use more labelled data.")
+    return roles
+
+
+def drawn_roles(labels: Array, split: int, folds: bool = False) -> Array:
+    """A stratified split, or a fold, of the items that have a class."""
+    roles, known = np.full(len(labels), UNUSED, np.int8), labels >= 0
+    roles[known] = (_fold if folds else _stratified)(labels[known], split)
     return roles
 
 

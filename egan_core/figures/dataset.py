@@ -1,5 +1,6 @@
 """Figures of a dataset: its classes, its degrees and a picture of the graph."""
 
+import html
 from typing import Any
 
 import networkx as nx
@@ -11,10 +12,22 @@ from egan_core.spec.runs import Profile
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star", "x")
 
 
-def class_shares(graphs: dict[str, Profile], counted: str = "nodes") -> Figure:
+def _plain(text: str) -> str:
+    """plotly renders tags, and a long name would squeeze the chart."""
+    return html.escape(text if len(text) <= 30 else f"{text[:18]}…{text[-11:]}", quote=False)
+
+
+def class_shares(
+    graphs: dict[str, Profile], counted: str = "nodes", classes: list[str] | None = None
+) -> Figure:
     shares = {name: graph.class_shares for name, graph in graphs.items()}
     names = [str(i) for i in range(max(map(len, shares.values())))]
-    return _bars(shares, names, "Class", f"Share of {counted}")
+    figure = _bars(shares, names, "Class", f"Share of {counted}")
+    if classes:
+        figure["layout"]["xaxis"]["labelalias"] = dict(
+            zip(names, map(_plain, classes), strict=True)
+        )
+    return figure
 
 
 def degree_shares(graphs: dict[str, Profile]) -> Figure:
@@ -65,10 +78,10 @@ def picture(graph: "nx.Graph[int]") -> Figure:
         {
             "type": "scatter",
             "mode": "markers",
-            "name": name,
+            "name": _plain(name),
             "x": [where[node][0] for node in nodes],
             "y": [where[node][1] for node in nodes],
-            "text": [f"Node {node}" for node in nodes],
+            "text": [f"Node {_plain(graph.nodes[node]['name'])}" for node in nodes],
             "hoverinfo": "text+name",
             "marker": {"color": theme.series(i), "symbol": _SYMBOLS[i % len(_SYMBOLS)], "size": 8},
         }

@@ -1,5 +1,6 @@
 """The parts of the Datasets page."""
 
+import pandas as pd
 import streamlit as st
 
 from egan_core.api import Workspace
@@ -8,6 +9,7 @@ from egan_core.data.profile import profile
 from egan_core.figures import dataset as figures
 from egan_core.figures.theme import Figure
 from egan_core.spec.datasets import DatasetInfo
+from egan_core.spec.importing import in_form
 from egan_core.spec.runs import Profile
 from egan_core.spec.text import percent
 from egan_core.ui.charts import chart
@@ -28,14 +30,30 @@ def prepare(workspace: Workspace, info: DatasetInfo) -> str:
 
 
 @st.cache_data(max_entries=32, show_spinner="Measuring the graph")
-def _survey(_workspace: Workspace, fingerprint: str) -> tuple[Profile, Figure, int]:
+def _survey(
+    _workspace: Workspace, fingerprint: str, named: bool
+) -> tuple[Profile, Figure, int, list[str] | None]:
     dataset = _workspace.library.load(fingerprint)
-    drawn = excerpt(dataset)
-    return profile(dataset), figures.picture(drawn), len(drawn)
+    names = _workspace.library.names(fingerprint) if named else None
+    drawn = excerpt(dataset, names)
+    return profile(dataset), figures.picture(drawn), len(drawn), names.classes if names else None
+
+
+def data_check(warnings: list[str], columns: dict[str, str]) -> None:
+    """What an import found, and what became of each column."""
+    left, right = st.columns([3, 2], gap="large")
+    left.subheader("Data check", anchor=False)
+    for warning in warnings or ["Nothing stands out."]:
+        left.text(f"• {in_form(warning)}")
+    if columns:
+        right.subheader("Features", anchor=False)
+        uses = pd.DataFrame(columns.items(), columns=["Column", "Used as"])
+        right.dataframe(uses, hide_index=True, height=min(250, 38 + 35 * len(uses)))
 
 
 def describe(workspace: Workspace, info: DatasetInfo) -> None:
-    facts, picture, drawn = _survey(workspace, prepare(workspace, info))
+    fingerprint, report = prepare(workspace, info), workspace.library.report(info.name)
+    facts, picture, drawn, classes = _survey(workspace, fingerprint, report is not None)
     nodes, edges, degree, clustering, homophily = st.columns(5)
     nodes.metric("Nodes", f"{facts.nodes:,}")
     edges.metric("Edges", f"{facts.edges:,}", help="Undirected pairs, without self-loops.")
@@ -55,9 +73,11 @@ def describe(workspace: Workspace, info: DatasetInfo) -> None:
         st.subheader(
             "The graph" if drawn == facts.nodes else f"A sample of {drawn} nodes", anchor=False
         )
-        chart(picture, f"picture_{info.name}".replace("__", "_"))
+        chart(picture, f"picture_{info.fingerprint or info.name}".replace("__", "_"))
     with right:
         st.subheader("Classes and degrees", anchor=False)
         counted = "graphs" if info.task == "graph" else "nodes"
-        chart(figures.class_shares({"dataset": facts}, counted), "classes")
+        chart(figures.class_shares({"dataset": facts}, counted, classes), "classes")
         chart(figures.degree_shares({"dataset": facts}), "degrees")
+    if report:
+        data_check(report.warnings, report.columns)
