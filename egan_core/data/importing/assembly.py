@@ -41,16 +41,17 @@ def assemble(layout: Layout, label: str | None, notes: list[str]) -> Graph:
     keys = in_order(listed)
     within(len(keys), MAX_NODES, "nodes", "The graph")
     edges = np.stack([positions(source, keys), positions(target, keys)])
-    if parts and (edges < 0).all():
+    # A table of classes alone need not list the nodes that have none.
+    columns = {column for part in parts for column in part.columns} - {_NAME}
+    add = not parts or (len(columns) < 2 and not layout.graph and parts[0].matrix is None)
+    if parts and ((edges < 0).all() if add else (edges < 0).any(0).all()):
+        stray = (source if edges[0, 0] < 0 else target).iloc[0]
         raise UserError(
             f"No edge of {layout.edges[0].table.name} joins nodes of {parts[0].name}: one has ids "
-            f"like {_shown(source.iloc[0])}, the other like {_shown(listed.iloc[0])}. Write them "
+            f"like {_shown(stray)}, the other like {_shown(listed.iloc[0])}. Write them "
             "alike, or name the columns with --id, --source and --target."
         )
     if (edges < 0).any():
-        # A table of classes alone need not list the nodes that have none.
-        columns = {column for part in parts for column in part.columns} - {_NAME}
-        add = not parts or (len(columns) < 2 and not layout.graph and parts[0].matrix is None)
         unknown = pd.concat([source[edges[0] < 0], target[edges[1] < 0]])
         if parts:
             notes.append(_unknown(layout.edges, edges, source, target, unknown.nunique(), add))
@@ -136,7 +137,7 @@ def _unknown(
         else "Those edges were left out; add rows for the nodes to keep them."
     )
     return (
-        f"Edges to unknown nodes: {wrong.sum():,} of {len(wrong):,}, such as to {_shown(example)} "
+        f"Edges to unknown nodes: {wrong.sum():,} of {wrong.size:,}, such as to {_shown(example)} "
         f"in {place([each.table for each in tables], first)}. {outcome}"
     )
 
@@ -172,7 +173,7 @@ def _graphs(
             f"{layout.edges[0].table.name}: the edge from {u} to {v} joins two graphs. Remove it, "
             f"or classify nodes instead with --drop {layout.graph}."
         )
-    others = [each.table for each in (*layout.nodes, *layout.edges)]
+    others = [each.table for each in layout.nodes] + [each.table for each in layout.edges]
     parts = [replace(t, frame=t.frame.drop(columns=layout.graph)) for t in layout.graphs]
     holders = layout.graphs
     if not any(label in table.columns for table in holders):

@@ -12,7 +12,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from egan_core.data.importing.files import File
-from egan_core.data.importing.header import COMMENT, HEAD, from_grid
+from egan_core.data.importing.header import COMMENT, HEAD, from_grid, is_named
 from egan_core.data.importing.table import Table, fits
 from egan_core.spec.errors import UserError
 from egan_core.spec.importing import MAX_COLUMNS, ImportOptions, within
@@ -28,7 +28,7 @@ def decode(file: File) -> str:
     ).best()
     if found is None or "\0" in (content := str(found)):
         raise UserError(
-            f"{file.name} is neither text nor a format that EGAN reads. Save it as UTF-8 CSV, "
+            f"{file.name} is damaged, or not a format that EGAN reads. Save it as UTF-8 CSV, "
             "XLSX, Parquet, GraphML, GEXF, GML, JSON or NPZ."
         )
     return content
@@ -36,7 +36,7 @@ def decode(file: File) -> str:
 
 def read(name: str, content: str, options: ImportOptions) -> Table:
     lines = [line for line in re.split("[\r\n]+", content[:_SAMPLE]) if line.strip()][: 2 * HEAD]
-    lines = [line for line in lines if not re.match(r"[#%]\s", line)] or lines
+    lines = [line for line in lines if not re.match(r"[#%]\s|sep=|```", line)] or lines
     if not lines:
         raise UserError(f"{name} is empty. Check that it was saved whole.")
     if re.match(r"(?i)\*(vertices|network)|%%matrixmarket", content):
@@ -49,12 +49,12 @@ def read(name: str, content: str, options: ImportOptions) -> Table:
         content, lines = _single_spaced(content), [_single_spaced(line) for line in lines]
     elif f'{separator} "' in content[:_SAMPLE]:
         content = re.sub(rf'{re.escape(separator)} +"(?!")', f'{separator}"', content)
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda each: (widths[each], each))
     # Some programs leave out a row's last cells if they are empty. The header has them all.
-    if separator != " ":
-        width = max(width, *(len(row) for row in csv.reader(lines[:1], delimiter=separator)))
+    if is_named(rows[0]) and not any(map(is_named, rows[1:6])) and separator != " ":
+        width = max(width, len(rows[0]))
     within(width, MAX_COLUMNS, "columns", name)
     fits(content.count("\n"), width, name)
     return from_grid(name, *_grid(name, content, separator, width), options.header)
@@ -62,6 +62,7 @@ def read(name: str, content: str, options: ImportOptions) -> Table:
 
 def _sniff(lines: list[str]) -> str:
     sample = "\n".join(line[:20_000].strip(" ") for line in lines)
+    sample = re.sub(r" *([,;|\t]) *", r"\1", sample)
     dialect = clevercsv.Detector().detect(sample, delimiters=list(_SEPARATORS.values()))
     return (dialect and dialect.delimiter) or ","
 

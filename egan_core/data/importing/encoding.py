@@ -74,7 +74,8 @@ def folded(cells: pd.Series) -> pd.Series:
 
 def bare(cells: pd.Series) -> pd.Series:
     """Numbers without the units, spaces and signs that spreadsheets dress them in."""
-    cells = cells.str.lower().str.replace("[\\s\u00a0\u202f'\u2019$€£¥%]", "", regex=True)
+    cells = cells if cells.str.isascii().all() else cells.str.normalize("NFKC")
+    cells = cells.str.lower().str.replace("[\\s'\u2019$€£¥%]", "", regex=True)
     return cells.str.replace(r"^\((.*)\)$", r"-\1", regex=True).str.replace("\u2212", "-")
 
 

@@ -16,7 +16,10 @@ from egan_core.spec.datasets import kept_sparse
 MOST_CATEGORIES = 500
 MOST_WORDS = 2000
 _FEW = 20
-_DATE = r"(\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d\d(\d\d)?|\d{4}/\d\d?/\d\d?)([ t].{4,24})?"
+_DATE = (
+    r"(\d{4}[/-]\d\d?[/-]\d\d?|\d\d?[./-]\d\d?[./-]\d\d(\d\d)?"
+    r"|(\d\d?[ -][a-z]{3,9}[ -]|[a-z]{3,9} \d\d?, )\d{4})([ t].{4,24})?"
+)
 
 # What becomes of a column: a kind of feature, or the reason why it is none.
 USES = {
@@ -26,7 +29,7 @@ USES = {
     "text": "free text",
     "date": "date",
     "name": "left out: names or identifiers",
-    "constant": "left out: empty, or the same in every row",
+    "constant": "left out: all but empty, or the same in every row",
     "unclear date": "left out: dates whose day and month could be swapped; write 2024-12-31",
 }
 
@@ -82,7 +85,7 @@ def _numbers(name: str, values: Array) -> dict[str, Any]:
 
 def _kind(name: str, original: pd.Series, cells: pd.Series) -> str:
     distinct = cells.nunique()
-    if distinct == 1 and len(cells) == len(original):
+    if distinct == 1 and len(cells) in (1, len(original)):
         return "constant"
     if distinct > 1 and cells.str.fullmatch(_DATE).mean() >= 0.9:
         return "date"

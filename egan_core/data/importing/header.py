@@ -2,17 +2,20 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 
+from egan_core.data.dataset import Array
 from egan_core.data.importing import vocabulary
 from egan_core.data.importing.encoding import key
 from egan_core.data.importing.table import Table, keys, spread, tidy
 from egan_core.spec.errors import UserError
 
 HEAD = 30  # How many rows may stand above a table.
-COMMENT = r"\s*(#|%|//)"
+COMMENT = r"\s*(#|%|//|```|sep=)"
+# A hashtag is a fine id, so a row as wide as the table needs a space after the sign.
+_FULL_COMMENT = r"([#%]+|//)(\s|$)|```|sep=$"
 _NUMBER = re.compile(r"[-+\u2212]?[\d.,]*\d[\d.,]*([eE][-+]?\d+)?")
+_TOTAL = r"(?i)(grand )?totals?:?|sum"
 
 Row = list[str]
 
@@ -30,6 +33,8 @@ def from_grid(name: str, grid: pd.DataFrame, odd: dict[int, Row], header: bool |
     top = dict(zip(grid.index, grid.head(2 * HEAD).fillna("").to_numpy().tolist(), strict=False))
     rows = dict(sorted((top | {n: row for n, row in odd.items() if n < max(top)}).items()))
     start, names, headed = _start(rows, width, used, header)
+    if names and headed and re.match(COMMENT, names[0]) and len(names[0]) > 1:
+        names[0] = re.sub(f"^{COMMENT}+", "", names[0])
 
     notes = []
     first = start + (names is not None)
@@ -37,8 +42,11 @@ def from_grid(name: str, grid: pd.DataFrame, odd: dict[int, Row], header: bool |
         notes.append(f"{name}: the text above the table, from row {titles[0]}, was skipped.")
     odd = {n: row for n, row in odd.items() if n >= first and not re.match(COMMENT, row[0])}
     grid = _with_odd_rows(name, grid.loc[first:], odd, notes)
-    # A hashtag is a fine id, so a full row is a comment only if a space follows the sign.
-    grid = grid.loc[~grid[0].str.match(r"#(\s|$)")] if (grid[0].str.startswith("#")).any() else grid
+    if (comments := grid[0].str.match(r"#(\s|$)")).any():
+        grid = grid.loc[~comments]
+    if len(grid) > 1 and re.fullmatch(_TOTAL, str(grid[0].iloc[-1])) and grid.iloc[-1].hasnans:
+        notes.append(f"{name}, row {grid.index[-1]} holds totals, and was skipped.")
+        grid = grid.iloc[:-1]
     if grid.empty:
         raise UserError(f"{name} has a header but no rows. Check that it was saved whole.")
     kept = [i for i in range(width) if used[i] or grid[i].notna().any()]
@@ -48,75 +56,80 @@ def from_grid(name: str, grid: pd.DataFrame, odd: dict[int, Row], header: bool |
 
 
 def _start(
-    rows: dict[int, Row], width: int, used: np.ndarray, header: bool | None
+    rows: dict[int, Row], width: int, used: Array, header: bool | None
 ) -> tuple[int, Row | None, bool | None]:
     """The number of the table's first row, the names in it, and whether it has names."""
-    numbers = list(rows)
-    full = {n: row for n, row in rows.items() if len(row) == width or not any(row[width:] or "x")}
-    comments = {n for n in numbers if re.match(COMMENT, rows[n][0])}
-    if len(comments) > len(rows) / 2 and numbers[-1] in comments:  # These are hashtags.
-        comments = {n for n in comments if re.match(r"[#%](\s|$)", rows[n][0])}
-    body = [row[:width] for n, row in full.items() if n not in comments]
-    spare = max(1, used.sum() // 2)
-    for at, number in enumerate(numbers[:HEAD]):
-        below = [full[n][:width] for n in numbers[at + 1 :] if n in full and n not in comments]
-        row, last_comment = rows[number], not comments & set(numbers[at + 1 : at + 2])
+    full = {n: row[:width] for n, row in rows.items() if len(row) >= width and not any(row[width:])}
+    comments = {
+        n: [re.sub(f"^{COMMENT}+", "", row[0]).strip(), *row[1:]]
+        for n, row in rows.items()
+        if re.match(_FULL_COMMENT if n in full else COMMENT, row[0])
+    }
+    body = {n: row for n, row in full.items() if n not in comments}
+    for number, row in list(rows.items())[:HEAD]:
+        below = [each for n, each in body.items() if n > number]
+        is_title = header is not False and not is_named(row) and any(map(is_named, below[:5]))
         if number in comments:
-            # SNAP and numpy write the header as the last comment.
-            row = [re.sub(f"^{COMMENT}+", "", row[0]).strip(), *row[1:]]
-            row = row[1:] if len(row) == width + 1 and not row[0] else row
-            if not last_comment or len(row) != width or not all(row[1:]) or header is False:
-                continue
-            if _is_named(row) and not (below and _is_named(below[0])):
+            # SNAP and numpy write the header as a comment.
+            row = comments[number][len(row) > width and not comments[number][0] :]
+            is_last = not any(number < n < min(body, default=0) for n in comments)
+            is_header = header is not False and is_last and len(row) == width and is_named(row)
+            if is_header and not any(map(is_named, below[:5])):
                 return number, row, True
+        elif is_title:
             continue
-        if len(row) == width - 1 > 1 and at == 0 and _is_header(["", *row], below):
-            return number, ["", *row], True  # R gives the column of row names no header.
-        if number not in full:
-            continue
-        row = row[:width]
-        gaps = sum(not cell for cell, use in zip(row[1:], used[1:], strict=True) if use)
-        if header is not False and any(_is_named(each) for each in below[:5]) > _is_named(row):
-            continue
-        if gaps >= spare and (
-            any(_is_header(each, below[i + 1 :]) for i, each in enumerate(below[:5]))
-            or (" " in row[0] and not any(row[1:]) and not any(" " in each[0] for each in below))
-        ):
-            continue
-        headed = _is_header(row, below) if header is None else header
-        return number, row if headed else None, headed
-    return next((n for n in full if full[n][:width] in body), numbers[-1]), None, False
+        elif number in body and not _is_caption(body[number], below, used):
+            headed = _is_header(body[number], below) if header is None else header
+            return number, body[number] if headed else None, headed
+        elif len(row) == width - 1 > 1 and _names_the_rest(row, below):
+            return number, ["", *row], True
+    return min(body, default=max(rows)), None, False
 
 
-def _is_named(row: Row) -> bool:
+def _names_the_rest(row: Row, below: list[Row]) -> bool:
+    """R gives its column of row names no header."""
+    return bool(all(row) and _is_header(["", *row], below) and not _is_header(below[0], below[1:]))
+
+
+def _is_caption(row: Row, below: list[Row], used: Array) -> bool:
+    """A spreadsheet pads its title to the width of the table."""
+    gaps = sum(not cell for cell, use in zip(row[1:], used[1:], strict=True) if use)
+    if gaps < max(1, used.sum() // 2) or is_named(row):
+        return False
+    if any(_is_header(each, below[at + 1 :]) for at, each in enumerate(below[:5])):
+        return True
+    return " " in row[0] and not any(row[1:]) and not any(" " in each[0] for each in below)
+
+
+def is_named(row: Row) -> bool:
     """Whether a row has the words of a graph's header."""
     names = [key(cell) for cell in row[:500]]
-    if _NUMBER.fullmatch(names[0]):
+    if len(row) < 2 or _NUMBER.fullmatch(names[0]):
         return False
-    known = sum(map(vocabulary.is_known, names))
-    return known >= 2 or vocabulary.is_id(names[0]) or (len(row) > 1 and _long_ends(names))
-
-
-def _long_ends(names: list[str]) -> bool:
-    return (ends := vocabulary.ends(names)) is not None and ends != ("u", "v")
+    if vocabulary.ends(names) not in (None, ("u", "v"), ("head", "tail")):
+        return True
+    return vocabulary.is_id(names[0]) or len({*filter(vocabulary.is_known, names)}) >= 2
 
 
 def _is_header(row: Row, below: list[Row]) -> bool | None:
     """None if it cannot be told from this table alone."""
     counting = [str(number) for number in range(len(row))]
-    if _is_named(row) or (len(row) > 3 and row == counting) or row == ["", *counting[:-1]]:
+    if is_named(row) or (len(row) > 3 and row == counting) or row == ["", *counting[:-1]]:
         return True
+    if _NUMBER.fullmatch(row[0]):
+        return row[:3] == counting[:3] and vocabulary.is_known(key(row[-1]))
     verdict: bool | None = None
     for cell, *column in zip(row, *below, strict=True):
         values = [each for each in column if each and each.lower() not in vocabulary.MISSING]
         if not cell or cell.lower() in vocabulary.MISSING or not values:
             continue
-        if cell in values or _NUMBER.fullmatch(cell):
-            verdict = False
-        elif vocabulary.is_known(key(cell)) or sum(
-            bool(_NUMBER.fullmatch(each)) for each in values
-        ) > 0.9 * len(values):
-            return True
+        numeric = sum(bool(_NUMBER.fullmatch(each)) for each in values) > 0.9 * len(values)
+        if _NUMBER.fullmatch(cell):
+            verdict = verdict or False
+        elif cell in values:
+            return False
+        elif numeric or vocabulary.is_known(key(cell)):
+            verdict = True
     return verdict
 
 

@@ -66,7 +66,7 @@ def with_headers(tables: list[Table]) -> list[Table]:
 def arrange(tables: list[Table], options: ImportOptions) -> Layout:
     tables = with_headers(tables)
     graph = _graph_column(tables, options)
-    edges = _named_edges(tables, options) or _linked_edges(tables, graph)
+    edges = _named_edges(tables, graph, options) or _linked_edges(tables, graph)
     rest = [table for table in tables if all(table is not each.table for each in edges)]
     like = [table for table in rest if _is_like(table, edges[0])]
     edges += [replace(edges[0], table=table) for table in like]
@@ -107,7 +107,7 @@ def _graph_column(tables: list[Table], options: ImportOptions) -> str | None:
     return next(named, None)
 
 
-def _named_edges(tables: list[Table], options: ImportOptions) -> list[Edges]:
+def _named_edges(tables: list[Table], graph: str | None, options: ImportOptions) -> list[Edges]:
     possible = [table for table in tables if table.kind in (None, "edges")]
     given = {"source": options.source, "target": options.target}
     for option, wanted in given.items():
@@ -123,23 +123,10 @@ def _named_edges(tables: list[Table], options: ImportOptions) -> list[Edges]:
     if not found and any(given.values()) and possible:
         raise UserError("Give both --source and --target, as two columns of the table of edges.")
     if len(found) == len(tables) > 1:
-        # A table of nodes may have a start and an end too, but then it has what the ends name.
-        found = [each for each in found if not _is_named_by(each, found)] or found
+        # A table of nodes may have a start and an end too, and any table a column 1 and 2.
+        table, _ = _likeliest(tables, tables, graph)
+        return [each for each in found if each.table is table]
     return found
-
-
-def _is_named_by(edges: Edges, others: list[Edges]) -> bool:
-    ids = _id_values(edges.table)
-
-    def rank(named: Edges, by: dict[str, pd.Series]) -> int:
-        ends = named.sample().drop_duplicates()
-        return max((len(ends) for each in by.values() if ends.isin(each).mean() > 0.9), default=0)
-
-    return any(
-        rank(other, ids) > rank(edges, _id_values(other.table))
-        for other in others
-        if other is not edges and not _is_like(edges.table, other)
-    )
 
 
 def _id_values(table: Table, graph: str | None = None) -> dict[str, pd.Series]:
@@ -159,11 +146,10 @@ def _is_distinct(cells: pd.Series, frame: pd.DataFrame, graph: str | None) -> bo
     return bool(distinct >= 0.5 * len(cells))
 
 
-def _linked_edges(tables: list[Table], graph: str | None) -> list[Edges]:
-    """The table in which two columns hold the ids of another table."""
-    possible = [t for t in tables if t.kind in (None, "edges") and len(t.columns) > 1]
-    if not possible:
-        raise UserError(f"{tables[0].name} has no edges. Add a table with two node ids in a row.")
+def _likeliest(
+    possible: list[Table], tables: list[Table], graph: str | None
+) -> tuple[Table, dict[str, int]]:
+    """The table in which two columns hold the ids of another table, and its `_links`."""
     ids = {table: _id_values(table, graph) for table in tables}
     ranked = []
     for table in possible:
@@ -172,7 +158,15 @@ def _linked_edges(tables: list[Table], graph: str | None) -> list[Edges]:
         hint = bool(_EDGE_FILE.search(table.name)) - bool(_NODE_FILE.search(table.name))
         narrow = -len(table.columns), not table.headed, len(table.frame)
         ranked.append(((hint if links else hint - 1, _second(links), narrow), table, links))
-    _, table, links = max(ranked, key=lambda each: each[0])
+    return max(ranked, key=lambda each: each[0])[1:]
+
+
+def _linked_edges(tables: list[Table], graph: str | None) -> list[Edges]:
+    """Where no header names the ends, the values have to."""
+    possible = [t for t in tables if t.kind in (None, "edges") and len(t.columns) > 1]
+    if not possible:
+        raise UserError(f"{tables[0].name} has no edges. Add a table with two node ids in a row.")
+    table, links = _likeliest(possible, tables, graph)
     columns = [column for column in table.columns if column != graph]
     if table.headed:
         # A row number, or a weight of few values, may lie among the ids by chance.

@@ -147,7 +147,7 @@ def _fit(
 ) -> tuple[dict[str, dict[str, Any]], dict[str, pd.Series]]:
     """An entry for each column of the nodes, and the cells of those that are features."""
     nodes = graph.nodes
-    tables = [*(each.table for each in (*layout.nodes, *layout.edges)), *layout.graphs]
+    tables = targets.holders(layout) + [each.table for each in layout.edges]
     chosen = {
         find(tables, option, wanted): option
         for option in ("category", "text", "drop")
@@ -164,7 +164,7 @@ def _fit(
         names = [column for column in columns if fitted[column]["kind"] == kind]
         if use.startswith("left out") and names:
             notes.append(f"Columns {use}: {checks.listed(map(repr, names))}.")
-            cells = {column: each for column, each in cells.items() if column not in set(names)}
+            cells = {c: each for c, each in cells.items() if fitted[c]["kind"] != kind}
     cut = [c for c in cells if len(fitted[c].get("values", ())) == fitting.MOST_CATEGORIES]
     if cut:
         most, names = fitting.MOST_CATEGORIES, list(map(repr, cut))

@@ -1,4 +1,4 @@
-"""A first reading of some tables for a person to correct. Where the command line asks, it guesses."""
+"""A first reading of some tables for a person to correct. It guesses where a command asks."""
 
 from dataclasses import dataclass
 

@@ -107,9 +107,9 @@ def _workbook(file: File, options: ImportOptions) -> list[Table]:
         sheet.reset_dimensions()
         for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
             if any(cell is not None for cell in row):
-                rows[number] = row
+                rows[number] = {at: cell for at, cell in enumerate(row) if cell is not None}
                 fits(len(rows), len(row), name)
-        grid = pd.DataFrame(list(rows.values()), list(rows), dtype=object).dropna(axis=1, how="all")
+        grid = pd.DataFrame(list(rows.values()), list(rows), dtype=object).sort_index(axis=1)
         if grid.shape[1] > 1 and sheet.sheet_state == "visible":
             grid = grid.astype("str").set_axis(range(grid.shape[1]), axis=1)
             tables.append(from_grid(name, grid, {}, options.header))

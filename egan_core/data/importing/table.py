@@ -101,17 +101,19 @@ def text(cells: pd.Series) -> pd.Series:
     if cells.dtype.kind in "iu":
         return cells.astype("int64[pyarrow]").astype("str")
     cells = cells.astype("str")
-    whole = r"-?\d+\.0+|-?\d\.\d{18}e\+\d\d"  # As pandas and numpy write them.
+    whole = r"-?\d+\.0+|-?\d\.\d+[eE]\+\d\d"  # As pandas and numpy write them.
     if all(part.dropna().str.fullmatch(whole).all() for part in (cells.head(50), cells)):
         values = cells.astype(float)
         if ((values % 1 == 0) & (values.abs() < 2**53) | values.isna()).all():
             return values.astype("int64[pyarrow]").astype("str")
-    return cells if cells.str.isascii().all() else cells.str.normalize("NFC")
+    if cells.str.isascii().all():
+        return cells
+    return cells.str.normalize("NFC").str.replace("\u00a0", " ")
 
 
 def from_frame(frame: pd.DataFrame, name: str, **facts: Any) -> Table:
     """A table from typed columns. An index other than the row count becomes a column."""
-    fits(*frame.shape, name)
+    fits(len(frame), frame.shape[1], name)
     headed = not frame.columns.equals(pd.RangeIndex(frame.shape[1]))
     frame = frame.set_axis(keys(frame.columns if headed else [None] * frame.shape[1], name), axis=1)
     if any(frame.index.names) or not frame.index.equals(pd.RangeIndex(len(frame))):

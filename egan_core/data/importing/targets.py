@@ -34,14 +34,14 @@ def class_column(layout: Layout, options: ImportOptions, notes: list[str]) -> st
         if (column := find(tables, "label", options.label)) in taken:
             raise UserError(f"{column!r} holds ids, not classes. Name another column with --label.")
         return column
-    ends = {each.table: (each.source, each.target) for each in layout.edges}
     other = (*options.drop, *options.category, *options.text, options.split_column or "")
+    spoken = {table: taken | set(map(table.find, other)) for table in tables}
+    spoken |= {e.table: {e.source, e.target, *spoken.get(e.table, ())} for e in layout.edges}
     columns = {
         column: cells.iloc[:: 1 + len(cells) // _SAMPLE]
         for table in reversed(layout.graphs or tables)
         for column, cells in table.frame.items()
-        if column not in {*taken, *ends.get(table, ()), *map(table.find, other)}
-        and not (table.headed and vocabulary.is_row_number(column))
+        if column not in spoken[table] and not (table.headed and vocabulary.is_row_number(column))
     }
     named = [column for column in columns if word(column) in vocabulary.CLASSES]
     if len(fitting := [each for each in named if _could_be_classes(columns[each])]) == 1:
@@ -100,7 +100,9 @@ def _is_numeric(cells: pd.Series) -> bool:
 
 
 def _is_split(cells: pd.Series) -> bool:
-    values = {str(each).lower() for each in cells.head(_SAMPLE).dropna().unique()}
+    if isinstance(first := cells.iloc[0], str) and first.lower() not in vocabulary.SPLITS:
+        return False
+    values = {str(each).lower() for each in cells.dropna().unique()[:100]}
     return values <= set(vocabulary.SPLITS) and TRAIN in map(vocabulary.SPLITS.get, values)
 
 
