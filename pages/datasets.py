@@ -32,7 +32,7 @@ with notices.user_errors():
     else:
         st.info("Download this dataset to see what is in it. A search downloads it by itself.")
 
-infos = workspace.datasets()
+infos = sorted(workspace.datasets(), key=lambda each: not each.fingerprint)  # Imports first.
 table = tables.datasets(infos, (workspace.library.state(each.name) for each in infos))
 counts = dict.fromkeys(
     table.select_dtypes("number"), st.column_config.NumberColumn(format="localized")

@@ -54,10 +54,11 @@ def _bars(shares: dict[str, list[float]], names: list[str], x: str, y: str) -> F
 
 def picture(graph: "nx.Graph[int]") -> Figure:
     """A force layout, coloured by each node's `group`, a pair of a sort key and a name."""
-    where = {
-        node: place.round(4).tolist()
-        for node, place in nx.spring_layout(graph, iterations=80, seed=0).items()
-    }
+    # Nodes without edges go on a ring. Left to drift, they would squeeze the rest into a dot.
+    alone = list(nx.isolates(graph))
+    places = nx.spring_layout(nx.restricted_view(graph, alone, []), iterations=80, seed=0)
+    places |= nx.circular_layout([*alone, None], scale=1.2)
+    where = {node: place.round(4).tolist() for node, place in places.items()}
     ends = [point for u, v in graph.edges for point in (where[u], where[v], (None, None))]
     traces: list[dict[str, Any]] = [
         {

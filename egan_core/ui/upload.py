@@ -73,8 +73,10 @@ def _review(workspace: Workspace, files: list[UploadedFile]) -> None:
     with previews:
         _preview(proposal.tables)
     with choices:
-        # Other files get other widgets, which start from the new proposal.
-        key = hashlib.sha256(repr(inputs).encode()).hexdigest()[:8]
+        # Another proposal gets other widgets, which start from it.
+        key = hashlib.sha256(
+            repr((inputs[0], proposal.columns, proposal.roles)).encode()
+        ).hexdigest()[:8]
         chosen = _columns(proposal.columns, proposal.roles, key)
         for option, column in proposal.guesses.items():
             if chosen.get(option, column) == column:

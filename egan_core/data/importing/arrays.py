@@ -48,12 +48,12 @@ def pyg(graphs: Sequence[Any]) -> list[Table]:
     if len(parts) == 1:
         return _tables(name, parts[0], graphs[0].num_nodes)
     sizes = [graph.num_nodes for graph in graphs]
-    if any(np.size(part.get("y", ())) != 1 for part in parts):
+    if any(np.size(part.get("y", -1)) != 1 for part in parts):
         raise UserError("Each of several graphs needs one class, in y. Or import a single graph.")
     starts = np.cumsum([0, *sizes])
     joined = {
         "edge_index": np.hstack([p["edge_index"] + s for p, s in zip(parts, starts, strict=False)]),
-        "y": np.concatenate([part["y"].ravel() for part in parts]),
+        "y": np.concatenate([np.ravel(part.get("y", -1)) for part in parts]),
         "batch": np.repeat(np.arange(len(sizes)), sizes),
     }
     for each in {"x", "weights"} & set(parts[0]):

@@ -63,7 +63,9 @@ def read(name: str, content: str, options: ImportOptions) -> Table:
 def _sniff(lines: list[str]) -> str:
     sample = "\n".join(line[:20_000].strip(" ") for line in lines)
     sample = re.sub(r" *([,;|\t]) *", r"\1", sample)
-    dialect = clevercsv.Detector().detect(sample, delimiters=list(_SEPARATORS.values()))
+    # Nobody types a tab in every row, but a cell between tabs may well hold commas.
+    possible = "\t" if all("\t" in line for line in lines) else _SEPARATORS.values()
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(possible))
     return (dialect and dialect.delimiter) or ","
 
 

@@ -143,6 +143,11 @@ def _with_odd_rows(
                 f"{name}, row {number}: {len(row)} cells, where the other rows have {width}. Put "
                 'quotes (") around text that holds the separator, or name that with --separator.'
             )
+        if len(row) == 1 and len(re.split(r"[\s,;|]+", row[0])) == width:
+            raise UserError(
+                f"{name}, row {number} has another separator than the other rows. Use one in the "
+                "whole file, or for a mix of spaces and tabs give --separator space."
+            )
     if short := [number for number, row in odd.items() if len(row) < width]:
         notes.append(
             f"{name}: rows that end early: {len(short):,}, the first being row {short[0]}. "

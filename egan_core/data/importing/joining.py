@@ -13,6 +13,10 @@ from egan_core.data.importing.table import Table
 from egan_core.spec.errors import UserError
 
 JOINT = "\x1f"  # Between a graph's id and a node's.
+_CURES = {
+    "node": "Correct or remove one of them.",
+    "graph": "Give each graph one class, or classify nodes: leave the graph id out with --drop.",
+}
 
 
 @dataclass(kw_only=True, eq=False)
@@ -64,7 +68,7 @@ def join(parts: Sequence[Table], ids: pd.Series, keys: pd.Series, thing: str) ->
                 raise UserError(
                     f"{place(parts, later)}: {thing} {name!r} has {column} "
                     f"{str(cells[later])!r}, but {str(cells[earlier])!r} in "
-                    f"{place(parts, earlier)}. Correct or remove one of them."
+                    f"{place(parts, earlier)}. {_CURES[thing]}"
                 )
         columns[column] = cells.array.take(first, allow_fill=True)
     joined = Joined(

@@ -126,6 +126,9 @@ def _named_edges(tables: list[Table], graph: str | None, options: ImportOptions)
         # A table of nodes may have a start and an end too, and any table a column 1 and 2.
         table, _ = _likeliest(tables, tables, graph)
         return [each for each in found if each.table is table]
+    if len(found) == 1 and (found[0].source, found[0].target) == ("start", "end"):
+        table, links = _likeliest(possible, tables, graph)
+        return [] if links and table is not found[0].table else found
     return found
 
 

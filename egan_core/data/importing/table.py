@@ -18,7 +18,10 @@ Kind = Literal["nodes", "edges", "graphs"]
 
 _NUMBER = r"[-+]?[\d.]+(?:[eE][-+]?\d+)?"
 # As pandas and numpy print a vector, and as graph databases store one.
-_VECTOR = rf"\[\s*{_NUMBER}(?:,?\s+{_NUMBER}|,{_NUMBER})+\s*\]|{_NUMBER}(?:;{_NUMBER})+"
+_VECTOR = (
+    rf"\[\s*{_NUMBER}(?:,?\s+{_NUMBER}|,{_NUMBER})+\s*\]"
+    rf"|{_NUMBER}(?:;{_NUMBER})+|{_NUMBER}(?:,{_NUMBER}){{5,}}"
+)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -99,7 +102,7 @@ def tidy(cells: pd.Series) -> pd.Series:
 def text(cells: pd.Series) -> pd.Series:
     """Ids or classes as text. Where a gap has made all the integers floats, 7.0 is 7 again."""
     if cells.dtype.kind in "iu":
-        return cells.astype("int64[pyarrow]").astype("str")
+        return cells.astype(f"{cells.dtype}[pyarrow]").astype("str")
     cells = cells.astype("str")
     whole = r"-?\d+\.0+|-?\d\.\d+[eE]\+\d\d"  # As pandas and numpy write them.
     if all(part.dropna().str.fullmatch(whole).all() for part in (cells.head(50), cells)):

@@ -44,6 +44,8 @@ def class_column(layout: Layout, options: ImportOptions, notes: list[str]) -> st
         if column not in spoken[table] and not (table.headed and vocabulary.is_row_number(column))
     }
     named = [column for column in columns if word(column) in vocabulary.CLASSES]
+    if "y" in named and "x" in columns and _could_be_classes(columns["x"]):  # A place on a grid.
+        named.remove("y")
     if len(fitting := [each for each in named if _could_be_classes(columns[each])]) == 1:
         return fitting[0]
     possible = [c for c in columns if _could_be_classes(columns[c]) and not _is_split(columns[c])]
