@@ -7,7 +7,7 @@ from egan_core.spec.paths import ASSETS
 from egan_core.ui import charts, notices, state
 from egan_core.ui.guard import Guard
 
-PAGES = ("home", "datasets", "search", "run", "runs")
+PAGES = ("home", "datasets", "search", "run", "runs", "compare", "ablations")
 
 
 def main() -> None:

@@ -22,11 +22,22 @@ async function draw(plot) {
   layout.font = { color, family: fontFamily, size: 13 };
   layout.modebar = { bgcolor: "transparent", color: "#8a8f98", activecolor: color };
   const buttons = [["toImage", "zoom2d", "pan2d", "resetScale2d"]];
-  await Plotly.react(plot, data, layout, { displaylogo: false, modeBarButtons: buttons });
+  const image = { filename: "egan", scale: 3 };
+  const config = { displaylogo: false, modeBarButtons: buttons, toImageButtonOptions: image };
+  await Plotly.react(plot, data, layout, config);
+}
+
+// Plotly's first drawing takes several times as long as the next, so make one ahead of time.
+async function rehearse() {
+  const Plotly = await loadPlotly();
+  const stage = document.createElement("div");
+  const data = ["bar", "scatter"].map((type) => ({ type, y: [1, 2], text: ["a", "b"] }));
+  await Plotly.newPlot(stage, data, { annotations: [{ text: "a" }], xaxis: { automargin: true } });
+  Plotly.purge(stage);
 }
 
 export default function ({ data, parentElement }) {
-  if (!data) return void loadPlotly();
+  if (!data) return void (window.eganRehearsal ??= rehearse());
   let plot = parentElement.querySelector(".egan-chart");
   if (!plot) {
     plot = parentElement.appendChild(document.createElement("div"));

@@ -3,7 +3,7 @@
 import os
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ from egan_core.spec.findings import Entry
 from egan_core.spec.importing import ImportReport
 from egan_core.spec.options import RunOptions
 from egan_core.spec.runs import Kind, Run
-from egan_core.spec.trials import Step, TrialRecord
+from egan_core.spec.trials import Step, TrialRecord, lane_name
 from egan_core.store.store import Store
 from egan_core.workers import service
 from egan_core.workflows.planner import Estimate, Planner
@@ -97,10 +97,10 @@ class Workspace:
         self._revive()
         return self.store.run(_id(run))
 
-    def runs(self, limit: int | None = None) -> list[Run]:
-        """The newest runs first."""
+    def runs(self, limit: int | None = None, kinds: Sequence[Kind] = ()) -> list[Run]:
+        """The newest runs first: all of them, or those of some `kinds`."""
         self._revive()
-        return self.store.runs(limit=limit)
+        return self.store.runs(limit=limit, kinds=kinds)
 
     def watch(self, run: Run | str) -> Iterator[Run]:
         """Snapshots of a run until it ends. The last one is the ended run."""
@@ -133,9 +133,9 @@ class Workspace:
             raise UserError(f"Run {run.id} is {run.state}, so there is nothing to resume.")
         return self.run(run)
 
-    def trials(self, run: Run | str) -> list[TrialRecord]:
-        """A run's searches and trainings so far, in order."""
-        return self.store.trials(_id(run))
+    def trials(self, run: Run | str, entry: Entry | None = None) -> list[TrialRecord]:
+        """A run's searches and trainings so far, in order: all, or those behind one entry."""
+        return self.store.trials(_id(run), lane_name(entry.method, entry.turn) if entry else None)
 
     def steps(self, trial: TrialRecord, most: int | None = None) -> list[Step]:
         """A trial's epochs: all of them, or about `most` at even intervals."""

@@ -22,7 +22,7 @@ def listing() -> None:
     if was_active and not any(run.active for run in runs):
         st.rerun()
     table = tables.runs(runs)
-    table["Run"] = "run?run=" + table["Run"]
+    table["Run"] = table["Kind"].map(state.page_of) + "?run=" + table["Run"]
     st.caption("Click a run's id to open it.")
     st.dataframe(
         table,

@@ -39,6 +39,21 @@ def test_search_prints_the_contracts_fields_and_show_and_runs_agree():
     assert run["run"] in egan("runs").stdout
 
 
+def test_compare_and_ablate_print_results_and_write_tables(tmp_path):
+    flags = [*FLAGS, "--splits", "2", "--trials", "2"]
+    run = document("compare", "Digits", "--methods", "egan,mlp,asap", *flags)
+    assert [row["method"] for row in run["results"]] == ["egan", "mlp", "asap"]
+    egan_row, mlp, asap = run["results"]
+    assert (run["test"], asap["test"]) == (egan_row["test"], None)
+    assert mlp["lead"]["mean"] == pytest.approx(egan_row["test"] - mlp["test"])
+    assert run["verdict"] in egan("show", run["run"], "--to", tmp_path / "table.csv").stdout
+    assert f"mlp,baseline,2,{mlp['architecture']}" in (tmp_path / "table.csv").read_text().replace(
+        '"', ""
+    )
+    ablation = document("ablate", "Digits", "layer-aggregators", *flags)
+    assert [row["architecture"].endswith("/none") for row in ablation["results"]] == [False, True]
+
+
 def test_a_detached_run_can_be_cancelled_resumed_and_awaited():
     run = document(
         "train",
@@ -84,6 +99,12 @@ def test_datasets_lists_what_needs_no_download():
         ("search Digits --device cuda:99", "no device"),
         ("train Digits --arch gcn,gcn/1,1/max", "one skip"),
         ("train Digits", "--arch"),
+        ("compare Digits --methods egan,magic", "'magic'"),
+        ("compare Digits --methods asap", "labels nodes"),
+        ("compare Digits --to table.doc", ".csv"),
+        ("compare PROTEINS --splits 11", "10 splits"),
+        ("ablate Digits width", "'layer-aggregators'"),
+        ("auto Digits --budget 0", "budget cannot be"),
         ("show nothing", "no run"),
         ("cancel nothing", "no run"),
         ("app --host 0.0.0.0", "only on 127.0.0.1"),

@@ -9,6 +9,7 @@ from egan_core.spec.datasets import COUNTS, DatasetInfo
 from egan_core.spec.models import Searchable
 from egan_core.spec.names import label
 from egan_core.spec.runs import Profile, Run
+from egan_core.spec.text import settings
 from egan_core.spec.trials import Step, TrialRecord
 
 
@@ -49,10 +50,24 @@ def trials(records: Iterable[TrialRecord]) -> pd.DataFrame:
                 "Feature dropout": chosen.feature_dropout,
                 "Activation": chosen.activation,
                 "Seconds": outcome and outcome.seconds,
+                "Dropped out": bool(outcome and outcome.dropped),
                 "Overflowed": bool(outcome and outcome.diverged),
             }
         )
     return pd.DataFrame(rows)
+
+
+def race(records: Iterable[TrialRecord]) -> pd.DataFrame:
+    """The finished trainings of a selection, each with the trials' seconds up to its end."""
+    rows, seconds = [], 0.0
+    for each in records:
+        seconds += each.outcome.seconds if each.outcome else 0
+        if each.outcome and each.outcome.epoch and each.stage not in ("search", "final"):
+            kind = {"confirm": "Repeated", "tune": "Tuned"}.get(each.stage, "Finished")
+            kind = "Dropped out" if each.outcome.dropped else kind
+            described = each.outcome.architecture, settings(each.trial.hyperparameters)
+            rows.append((seconds, each.outcome.validation, kind, *described))
+    return pd.DataFrame(rows, columns=["Seconds", "Validation", "Kind", "Architecture", "Settings"])
 
 
 def runs(found: Iterable[Run]) -> pd.DataFrame:

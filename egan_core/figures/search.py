@@ -100,8 +100,7 @@ def _warmup_band(epochs: int, x: str = "x", y: str = "y") -> dict[str, Any]:
 
 
 def score_curves(curves: dict[str, pd.DataFrame], metric: str, warmup: int = 0) -> Figure:
-    axis = theme.axis(f"Validation {label(metric)}", tickformat=".0%", hoverformat=".1%")
-    return _curves(curves, {"validation": "solid"}, axis, warmup)
+    return _curves(curves, {"validation": "solid"}, theme.score_axis("Validation", metric), warmup)
 
 
 def loss_curves(curves: dict[str, pd.DataFrame], warmup: int = 0) -> Figure:

@@ -1,6 +1,9 @@
 """One look for every figure. Text takes its colour from the page, so both themes are served."""
 
+from math import log2
 from typing import Any
+
+from egan_core.spec.names import label
 
 Figure = dict[str, Any]
 
@@ -29,6 +32,20 @@ _STYLES = {
     "lstm": ("#7d5470", "dot"),
     "sum": ("#5d5fa8", "solid"),
     "mean": ("#aaa6dc", "dashdot"),
+    "none": ("#b9bfc8", "longdash"),
+    "add": ("#3d7f76", "solid"),
+    "linear": ("#8fc1b5", "dot"),
+    "layer": ("#a5683f", "solid"),
+    "batch": ("#e0b48a", "dot"),
+    "const": ("#6b6b4f", "solid"),
+    "mlp": ("#8456c9", "longdash"),
+    "sigmoid": ("#4f6d9a", "solid"),
+    "tanh": ("#93aed6", "dash"),
+    "relu": ("#b5533c", "solid"),
+    "leaky_relu": ("#e0927c", "dash"),
+    "relu6": ("#7c3a2b", "dot"),
+    "softplus": ("#c7a83c", "dashdot"),
+    "elu": ("#6f8f3a", "longdash"),
     "attention": ("#c98f7a", "dot"),
 }
 _SERIES = (
@@ -45,7 +62,14 @@ _SERIES = (
 )
 
 
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star", "x")
+MARK = "#e11d74"  # Of what differs. No choice has this colour.
+
+
 def colour(choice: str) -> str:
+    if choice.isdecimal():  # A depth, a width or a number of heads: darker for more.
+        shade = max(0, 1 - log2(int(choice)) / 9)
+        return "#" + bytes(round(low + shade * 150) for low in (40, 60, 100)).hex()
     return _STYLES.get(choice, (GREY,))[0]
 
 
@@ -56,6 +80,11 @@ def line(choice: str) -> dict[str, Any]:
 def series(index: int) -> str:
     """The colour of the i-th of several things that are not choices, such as seeds or classes."""
     return _SERIES[index % len(_SERIES)]
+
+
+def symbol(index: int) -> str:
+    """The marker that goes with `series(index)`, for readers without colour vision."""
+    return _SYMBOLS[index % len(_SYMBOLS)]
 
 
 def ink(background: str) -> str:
@@ -71,6 +100,11 @@ def axis(title: str, **settings: Any) -> dict[str, Any]:
         "zeroline": False,
         "automargin": True,
     } | settings
+
+
+def score_axis(part: str, metric: str, **settings: Any) -> dict[str, Any]:
+    """`part` is that of the split, such as Validation."""
+    return axis(f"{part} {label(metric)}", tickformat=".1~%", hoverformat=".1%", **settings)
 
 
 def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> Figure:

@@ -15,7 +15,7 @@ from pydantic_core import to_json
 from egan_core.spec.errors import UserError
 from egan_core.spec.findings import Entry
 from egan_core.spec.paths import Artifacts
-from egan_core.spec.runs import Run, Stage, State
+from egan_core.spec.runs import Kind, Run, Stage, State
 from egan_core.spec.trials import Outcome, Step, Trial, TrialRecord
 from egan_core.store import schema
 
@@ -57,11 +57,15 @@ class Store:
             raise UserError(f"There is no run {run_id!r}. See the Runs page, or run: egan runs")
         return Run.model_validate_json(rows[0][0])
 
-    def runs(self, *states: State, limit: int | None = None) -> list[Run]:
-        """The newest runs first: all of them, or those in one of `states`."""
-        where = f"WHERE state IN ({','.join('?' * len(states))})" if states else ""
-        query = f"SELECT document FROM runs {where} ORDER BY number DESC LIMIT ?"
-        rows = self._execute(query, *states, -1 if limit is None else limit)
+    def runs(
+        self, *states: State, limit: int | None = None, kinds: Sequence[Kind] = ()
+    ) -> list[Run]:
+        """The newest runs first: all of them, or those in one of `states` and of one of `kinds`."""
+        filters = {"state": states, "json_extract(document, '$.kind')": kinds}
+        where = [f"{name} IN ({','.join('?' * len(v))})" for name, v in filters.items() if v]
+        query = f"""SELECT document FROM runs WHERE {" AND ".join(where) or "true"}
+            ORDER BY number DESC LIMIT ?"""
+        rows = self._execute(query, *states, *kinds, -1 if limit is None else limit)
         return [Run.model_validate_json(document) for (document,) in rows]
 
     def update_run(self, run_id: str, states: Sequence[State], **fields: Any) -> bool:
@@ -110,18 +114,16 @@ class Store:
             WHERE run = ? AND (SELECT outcome FROM trials WHERE key = trial) IS NULL"""
         self._execute(query, run_id)
 
-    def trials(
-        self, run_id: str, lane: str | None = None, stage: Stage | None = None
-    ) -> list[TrialRecord]:
-        """A run's trials: all of them, or those of a lane or a stage."""
+    def trials(self, run_id: str, lane: str | None = None) -> list[TrialRecord]:
+        """A run's trials: all of them, or those of a lane."""
         query = """SELECT json_object(
                 'key', key, 'stage', stage, 'lane', lane, 'trial', json(spec),
                 'outcome', json(outcome),
                 'epoch', coalesce((SELECT max(epoch) FROM steps WHERE trial = key), 0))
             FROM run_trials JOIN trials ON key = trial
-            WHERE run = ? AND lane = coalesce(?, lane) AND stage = coalesce(?, stage)
+            WHERE run = ? AND lane = coalesce(?, lane)
             ORDER BY position"""
-        rows = self._execute(query, run_id, lane, stage)
+        rows = self._execute(query, run_id, lane)
         return [TrialRecord.model_validate_json(row) for (row,) in rows]
 
     def outcome(self, key: str) -> Outcome | None:

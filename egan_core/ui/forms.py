@@ -1,26 +1,41 @@
 """Widgets for options. Labels, help, limits and defaults come from the options themselves."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
 
 from egan_core.api import Workspace
 from egan_core.spec import machine, presets
+from egan_core.spec.comparisons import BASELINES, METHODS, method
 from egan_core.spec.datasets import PROXY_FRACTION, DatasetInfo
-from egan_core.spec.names import label
-from egan_core.spec.options import SearchOptions
+from egan_core.spec.names import ONE_SHOT, label
+from egan_core.spec.runs import OPTIONS, Kind
 from egan_core.spec.text import duration
 from egan_core.ui.notices import literal
 
 _LONG_SECONDS = 120
-_COMMON = ("layers", "epochs", "hidden", "temperature", "searches", "seed", "split", "device")
 _RARE = {
-    "Search": ("final_temperature", "warmup", "step", "signal", "proxy", "batch_size"),
+    "Search": ("final_temperature", "warmup", "step", "signal", "gradient", "proxy"),
     "Training": ("learning_rate", "weight_decay", "dropout", "feature_dropout", "activation"),
-    "Selection": ("train_epochs", "patience", "finalists", "tune", "tune_hidden"),
-    "Scoring and machine": ("repeats", "metric", "class_weights", "workers", "memory"),
+    "Selection": ("train_epochs", "patience", "finalists", "tune", "tune_hidden", "budget"),
+    "Scoring and machine": (
+        "repeats",
+        "metric",
+        "class_weights",
+        "batch_size",
+        "workers",
+        "memory",
+    ),
 }
-_STEPS = {"learning_rate": 0.001, "weight_decay": 0.0001, "memory": 1.0}
+_IDLE_FOR_TASK = {
+    "node": {"batch_size", "readouts"},
+    "multilabel": {"proxy", "readouts"},
+    "graph": {"proxy"},
+}
+_ONE_SHOT_ONLY = {"epochs", "searches", "temperature", "final_temperature", "warmup", "step"}
+_IN_WORDS = ("preset", "signal", "space", "gradient")
+_STEPS = {"learning_rate": 0.001, "weight_decay": 0.0001, "memory": 1.0, "budget": 30.0}
 
 
 def dataset_picker(workspace: Workspace) -> DatasetInfo:
@@ -38,42 +53,116 @@ def dataset_picker(workspace: Workspace) -> DatasetInfo:
     return workspace.library.info(name)
 
 
-def search_options(info: DatasetInfo, preset: str) -> dict[str, Any]:
-    """Show every option that applies to the dataset, and return their values."""
-    defaults = dict(presets.search_options(info, preset=preset))
-    # A value that the preset or the dataset decides follows when either is changed.
-    for name, before in st.session_state.get("defaults", defaults).items():
-        if defaults[name] != before and name != "preset":
-            st.session_state[name] = defaults[name]
-    st.session_state["defaults"] = defaults
-    idle = {
-        "node": {"batch_size", "readouts"},
-        "multilabel": {"proxy", "readouts"},
-        "graph": {"proxy"},
-    }
-    values: dict[str, Any] = {"preset": preset}
+class Form:
+    """The options of one kind of run, as far as they apply. `values` holds those shown so far.
 
-    def row(*names: str) -> None:
-        shown = [name for name in names if name not in idle[info.task]]
-        for name, column in zip(
-            shown, st.columns(len(names), vertical_alignment="bottom"), strict=False
-        ):
+    `deciding` are values that others' defaults depend on, such as the preset.
+    """
+
+    def __init__(self, kind: Kind, info: DatasetInfo, **deciding: Any) -> None:
+        self.kind, self.info, self.values = kind, info, dict(deciding)
+        self.idle = set(_IDLE_FOR_TASK[info.task])
+        self._defaults = dict(presets.COMPLETE[kind](info, **deciding))
+        # A value that the dataset or a deciding value sets follows when either is changed.
+        before = st.session_state.get(f"{kind}_defaults", self._defaults)
+        for name, default in self._defaults.items():
+            if default != before[name] and name not in deciding:
+                st.session_state[name] = default
+        st.session_state[f"{kind}_defaults"] = self._defaults
+
+    def row(self, *names: str) -> None:
+        shown = [name for name in names if name not in self.idle and name not in self.values]
+        columns = st.columns(len(names), vertical_alignment="bottom") if shown else []
+        for name, column in zip(shown, columns, strict=False):
             with column:
-                values[name] = option(name, defaults[name], info)
+                self.values[name] = option(self.kind, name, self._defaults[name], self.info)
 
-    row(*_COMMON[:4])
-    row(*_COMMON[4:])
-    row("aggregators")
-    row("skips", "layer_aggregators", "readouts")
+    def rare(self, *first: Iterable[str]) -> None:
+        """Fold away the rows `first`, and every option that has not been shown."""
+        with st.expander("More options"):
+            for names in first:
+                self.row(*names)
+            for title, names in _RARE.items():
+                if set(names) - self.idle:
+                    st.caption(title)
+                    self.row(*names)
+
+
+def search_options(info: DatasetInfo) -> dict[str, Any]:
+    deciding = {}
+    defaults = {"preset": "quick", "strategy": "egan", "space": "paper"}
+    for (name, default), column in zip(defaults.items(), st.columns(4), strict=False):
+        with column:
+            deciding[name] = option("search", name, default, info)
+    form = Form("search", info, **deciding)
+    form.idle |= {"trials"} if deciding["strategy"] in ONE_SHOT else _ONE_SHOT_ONLY
+    form.idle |= set() if deciding["strategy"] == "egan" else {"signal", "gradient"}
+    if deciding["space"] == "graphnas":
+        form.idle |= {"aggregators", "skips", "layer_aggregators", "readouts", "hidden"}
+    form.row("layers", "trials" if "epochs" in form.idle else "epochs", "hidden", "temperature")
+    form.row("searches", "seed", "split", "device")
+    form.row("aggregators")
+    form.row("skips", "layer_aggregators", "readouts")
+    form.rare()
+    return form.values
+
+
+def auto_options(info: DatasetInfo) -> dict[str, Any]:
+    form = Form("auto", info)
+    form.row("budget", "seed", "split", "device")
     with st.expander("More options"):
-        for title, names in _RARE.items():
-            st.caption(title)
-            row(*names)
-    return values
+        form.row("metric", "class_weights", "batch_size", "workers", "memory")
+    return form.values
 
 
-def option(name: str, default: Any, info: DatasetInfo) -> Any:
-    field = SearchOptions.model_fields[name]
+def paired_options(kind: Kind, info: DatasetInfo, **deciding: Any) -> dict[str, Any]:
+    """The options of a comparison or an ablation, which apply to each of its methods."""
+    if 1 < (info.splits or 0) < 5:
+        deciding["splits"] = info.splits
+    form = Form(kind, info, **deciding)
+    form.idle |= {"gradient"}
+    # With a budget, its own presets follow. They must not be overridden by those shown here.
+    form.idle |= {"tune_hidden", "trials"} if st.session_state.get("budget") else set()
+    form.idle |= {"trials"} if kind == "ablate" else set()
+    form.rare(
+        ("splits", "split", "seed", "device"), ("layers", "hidden", "epochs", "searches", "trials")
+    )
+    return form.values
+
+
+def methods(info: DatasetInfo) -> list[str]:
+    """Two rows of methods to pick from. Those that do not suit the dataset are named below."""
+    usual, picked = OPTIONS["compare"].model_fields["methods"].default, []
+    misfits = {name: reason for name in METHODS if (reason := method(name, info.task).misfit)}
+    groups = {
+        "searchers": "The first one that is picked gets the verdict.",
+        "baselines": "JK adds a layer aggregator. Validation picks each one's variant.",
+    }
+    for group, hint in groups.items():
+        names = [
+            n for n in METHODS if (n in BASELINES) == (group == "baselines") and n not in misfits
+        ]
+        picked += st.pills(
+            group.capitalize(),
+            names,
+            selection_mode="multi",
+            default=[name for name in names if name in usual],
+            format_func=label,
+            help=hint,
+            wrap=True,
+            key=group,
+            bind="query-params",
+        )
+    for reason in dict.fromkeys(misfits.values()):
+        names = [label(name) for name in misfits if misfits[name] == reason]
+        st.caption(
+            f"Disabled: {', '.join(names)}, since {'each' if names[1:] else 'it'}{reason[2:]}."
+        )
+    return picked
+
+
+def option(run_kind: Kind, name: str, default: Any, info: DatasetInfo) -> Any:
+    field = OPTIONS[run_kind].model_fields[name]
     kind, title = field.annotation, field.title or name
     shared: dict[str, Any] = {"key": name, "help": field.description, "bind": "query-params"}
     if name == "split":
@@ -93,7 +182,7 @@ def option(name: str, default: Any, info: DatasetInfo) -> Any:
             **shared,
         )
     if get_origin(kind) is Literal:
-        choices, shown = get_args(kind), str.capitalize if name in ("preset", "signal") else label
+        choices, shown = get_args(kind), str.capitalize if name in _IN_WORDS else label
         return st.selectbox(title, choices, choices.index(default), format_func=shown, **shared)
     if kind is bool:
         return st.checkbox(title, default, **shared)
@@ -105,20 +194,25 @@ def option(name: str, default: Any, info: DatasetInfo) -> Any:
     return st.number_input(title, number(low), high and number(high), default, step, form, **shared)
 
 
-def cost_estimate(workspace: Workspace, info: DatasetInfo, options: dict[str, Any]) -> None:
-    """Say what the search will take, and offer a proxy graph if that is long."""
-    if (cost := workspace.estimate(info.name, **options)) is None:
+def cost_estimate(
+    workspace: Workspace, kind: Kind, info: DatasetInfo, options: dict[str, Any]
+) -> None:
+    """Say what the run will take, and offer a proxy graph if that is long."""
+    if (cost := workspace.estimate(info.name, kind, **options)) is None:
         st.caption(f"The cost is unknown until {literal(info.name)} has been downloaded.")
         return
     cores = machine.cores()
+    memory = f", and up to **{cost.peak_bytes / 1e9:.1f} GB** for each trial" * bool(
+        cost.peak_bytes
+    )
     st.caption(
         f"Roughly **{duration(cost.seconds(cores))}** on this machine's {cores} CPU cores, tuning "
-        f"included, and up to **{cost.peak_bytes / 1e9:.1f} GB** for each trial."
+        f"included{memory}."
         + " The widest networks do not fit as one batch, and will sample neighbours."
         * cost.sampled
     )
     if cost.seconds(cores) > _LONG_SECONDS and options.get("proxy") == 1:
-        cheaper = workspace.estimate(info.name, "search", **options | {"proxy": PROXY_FRACTION})
+        cheaper = workspace.estimate(info.name, kind, **options | {"proxy": PROXY_FRACTION})
         if cheaper and cheaper.seconds(cores) < 0.9 * cost.seconds(cores):
             st.button(
                 f"Search on a {PROXY_FRACTION:.0%} proxy graph: {duration(cheaper.seconds(cores))}",

@@ -7,11 +7,12 @@ import streamlit as st
 from egan_core.analysis import tables
 from egan_core.api import Workspace
 from egan_core.figures import dataset as dataset_figures
+from egan_core.figures import race as race_figures
 from egan_core.figures import search as search_figures
 from egan_core.figures.dag import dag_figure
-from egan_core.spec.names import label
+from egan_core.spec.models import parse_model
+from egan_core.spec.names import ONE_SHOT, label
 from egan_core.spec.runs import STAGES, Run
-from egan_core.spec.space import Architecture
 from egan_core.spec.text import duration, percent, settings
 from egan_core.spec.trials import SearchTrial, Step, TrialRecord
 from egan_core.ui import notices
@@ -23,13 +24,29 @@ SCORE = st.column_config.NumberColumn(format="percent", step=0.001)
 TENTHS = st.column_config.NumberColumn(format="%.1f")
 
 
+def whole(workspace: Workspace, run: Run) -> None:
+    records = workspace.trials(run)
+    status(workspace, run)
+    headline(run)
+    with st.container():
+        if run.kind == "search" and run.options["strategy"] in ONE_SHOT:
+            search(workspace, run, records)
+        elif run.kind in ("search", "auto"):
+            race(run, records)
+        elif run.kind == "train":
+            with st.columns(3)[0]:
+                architecture(run, run.options["arch"])
+    with st.container():
+        trainings(workspace, run, records)
+    with st.container():
+        proxy(run)
+    details(run, records)
+
+
 def status(workspace: Workspace, run: Run) -> None:
     bar, button = st.columns([6, 1], vertical_alignment="bottom")
     left = f", about {duration(run.seconds_left)} left" if run.seconds_left else ""
-    bar.progress(
-        min(run.progress, 1.0),
-        notices.literal(run.activity) if ":" in run.activity else run.activity + left,
-    )
+    bar.progress(min(run.progress, 1.0), notices.literal(run.activity + left))
     if run.active and button.button("Cancel", width="stretch"):
         workspace.cancel(run)
         st.rerun()
@@ -49,12 +66,14 @@ def status(workspace: Workspace, run: Run) -> None:
                 "The background service stopped. Resume to carry on from the last finished trial."
             )
         for note in run.notes:
-            st.info(note)
+            st.info(notices.literal(note))
 
 
 def headline(run: Run) -> None:
-    metric, repeats = label(run.metric), run.options["repeats"]
-    shared = "With the supernet's shared weights: nothing was retrained."
+    if run.kind == "auto":
+        return _auto_headline(run)
+    metric, repeats = label(run.metric), run.options.get("repeats")
+    shared = "The search's own score: nothing was retrained."
     validation, test, device, time = st.columns(4)
     validation.metric(
         f"Validation {metric}",
@@ -71,13 +90,36 @@ def headline(run: Run) -> None:
     time.metric("Time", duration(run.seconds))
 
 
+def _auto_headline(run: Run) -> None:
+    metric, (single, ensemble, device, time) = label(run.metric), st.columns(4)
+    if run.single and run.ensemble:
+        for name, column, found, hint in [
+            ("single", single, run.single, "The mean of {} trainings of the best architecture."),
+            ("ensemble", ensemble, run.ensemble, "The mean probabilities of {} leading networks."),
+        ]:
+            column.metric(
+                f"{name.capitalize()}: test {metric}",
+                percent(found.test),
+                f"validation {percent(found.validation)}"
+                + ", the headline" * (name == run.headline),
+                delta_color="blue" if name == run.headline else "off",
+                delta_arrow="off",
+                help=hint.format(len(found.trials)) + " The headline is validation's choice.",
+            )
+    else:
+        single.metric(f"Best validation {metric} so far", percent(run.validation))
+        ensemble.metric(f"Test {metric}", "–", help="Test labels are read only at the very end.")
+    device.metric("Device", run.device or "–")
+    time.metric("Time", f"{duration(run.seconds)} of {duration(run.options['budget'])}")
+
+
 def architecture(run: Run, text: str | None) -> None:
-    st.subheader(
-        "Derived architecture" if text == run.architecture else "Most likely architecture",
-        anchor=False,
-    )
+    title = "Derived architecture" if text == run.architecture else "Most likely architecture"
+    if run.kind == "auto":
+        title = "Best single architecture" if run.single else "Best so far"
+    st.subheader(title, anchor=False)
     if text:
-        chart(dag_figure(Architecture.parse(text), run.task == "graph"), "dag")
+        chart(dag_figure(parse_model(text), run.task == "graph"), "dag")
         st.code(text, language=None, wrap_lines=True)
     if run.hyperparameters and text == run.architecture:
         size = f"; {run.parameters:,} parameters" if run.parameters else ""
@@ -139,6 +181,26 @@ def search(workspace: Workspace, run: Run, records: Sequence[TrialRecord]) -> No
         chart(search_figures.alpha_history(alphas, trial.epochs, warmup), "alpha_history")
 
 
+def race(run: Run, records: Sequence[TrialRecord]) -> None:
+    """The trainings from scratch that compete, and the best of them."""
+    field = tables.race(records)
+    if field.empty:
+        st.caption("The chart appears with the first finished training.")
+        return
+    left, right = st.columns([2, 1], gap="large")
+    with left:
+        st.subheader("The race" if run.kind == "auto" else "Architectures tried", anchor=False)
+        chart(race_figures.race(field, run.metric), "race")
+        if run.kind == "auto":
+            st.caption(
+                "One-shot searches and hand-made designs enter first, then variations on the "
+                "leaders. The worse half drops out at each of three hurdles. The leaders are then "
+                "repeated with fresh seeds, since the best of many scores is partly luck."
+            )
+    with right:
+        architecture(run, run.architecture or field["Architecture"][field["Validation"].idxmax()])
+
+
 def _leading(run: Run, searches: dict[str, TrialRecord]) -> str:
     def rank(name: str) -> tuple[bool, bool, float]:
         outcome = searches[name].outcome
@@ -190,11 +252,10 @@ def proxy(run: Run) -> None:
 
 
 def details(run: Run, records: Sequence[TrialRecord]) -> None:
-    if records:
-        st.subheader("Trials", anchor=False)
+    trials = st.expander("Trials", not run.active, key="trials_open", on_change="rerun")
+    if records and trials.open:  # A table is the slowest thing on the page to draw.
         table, exact = tables.trials(records), st.column_config.NumberColumn(format="%g")
-        if not table["Overflowed"].any():
-            del table["Overflowed"]
+        table = table.drop(columns=[c for c in ("Dropped out", "Overflowed") if not table[c].any()])
         formats = {
             "Validation": SCORE,
             "Test": SCORE,
@@ -202,6 +263,6 @@ def details(run: Run, records: Sequence[TrialRecord]) -> None:
             "L2": exact,
             "Learning rate": exact,
         }
-        st.dataframe(table, hide_index=True, column_config=formats, placeholder="")
-    with st.expander("All options"):
-        st.json(run.options)
+        trials.dataframe(table, hide_index=True, column_config=formats, placeholder="")
+    if (options := st.expander("All options", key="options_open", on_change="rerun")).open:
+        options.json(run.options)

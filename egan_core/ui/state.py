@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
@@ -9,6 +10,7 @@ import streamlit as st
 from egan_core.api import Workspace
 from egan_core.spec.paths import APP_FOLDER
 from egan_core.spec.runs import Run
+from egan_core.ui import notices
 
 REFRESH_SECONDS = 0.5
 
@@ -26,10 +28,31 @@ def page(name: str) -> Path:
     return APP_FOLDER / "pages" / f"{name}.py"
 
 
+def page_of(kind: str) -> str:
+    """The page that shows runs of a kind."""
+    return {"compare": "compare", "ablate": "ablations"}.get(kind, "run")
+
+
 def open_run(run: Run) -> None:
-    """Go to a new run's page, after a moment for its first epoch so that it opens with charts."""
-    deadline = time.monotonic() + REFRESH_SECONDS
-    for _ in workspace().watch(run):
-        if time.monotonic() > deadline or any(each.epoch for each in workspace().trials(run)):
+    """Go to a run's page, after a moment for its first epoch so that it opens with charts."""
+    deadline, name = time.monotonic() + REFRESH_SECONDS, page_of(run.kind)
+    while name == "run" and run.active and time.monotonic() < deadline:
+        if any(each.epoch for each in workspace().trials(run)):
             break
-    st.switch_page(page("run"), query_params={"run": run.id})
+        time.sleep(0.02)
+    selection = {} if name == "run" else dict(st.query_params) | {"dataset": run.dataset}
+    st.switch_page(page(name), query_params=selection | {"run": run.id})
+
+
+def live(run: Run, draw: Callable[[Run], None], seconds: float = REFRESH_SECONDS) -> None:
+    """Draw a run, and again every few moments for as long as it is active."""
+
+    @st.fragment(run_every=seconds if run.active else None)
+    @notices.user_errors()
+    def refreshed() -> None:
+        now = workspace().run(run)
+        if now.active != run.active:
+            st.rerun()  # Starts or stops the refreshing.
+        draw(now)
+
+    refreshed()

@@ -10,6 +10,8 @@ from torch_geometric import nn as gnn
 from egan_core.engine.layers.aggregators import AGGREGATORS
 from egan_core.engine.layers.combiners import LAYER_AGGREGATORS, READOUTS
 from egan_core.engine.layers.recurrent import SAMPLES, NeighbourLstm
+from egan_core.engine.networks.macro import MacroLayer
+from egan_core.engine.networks.published import LearnableConvolution
 from egan_core.engine.primitives.graph import Graph
 from egan_core.spec import names
 from tests.engine.oracles import ORACLES
@@ -73,6 +75,49 @@ def test_aggregator_agrees_with_its_oracle(name, case, width, device):
 def test_an_lstm_in_pieces_agrees_with_its_oracle(name, device, monkeypatch):
     monkeypatch.setattr("egan_core.engine.layers.recurrent._MOST_GATES", 1000)
     test_aggregator_agrees_with_its_oracle(name, "unsorted and directed", 6, device)
+
+
+@pytest.mark.parametrize("width", [6, 32])
+@pytest.mark.parametrize("case", EDGES)
+def test_lgcns_layer_agrees_with_topk_and_conv1d(case, width, device):
+    graph, links = graph_of(EDGES[case], device), torch.zeros(NODES, NODES, dtype=torch.bool)
+    links[EDGES[case][1], EDGES[case][0]] = True
+    links.fill_diagonal_(False)
+
+    def convolve(linear, x):
+        kernel = linear.weight.view(len(linear.weight), -1, x.shape[1]).transpose(1, 2)
+        return torch.conv1d(x, kernel, linear.bias)
+
+    def oracle(layer, x):
+        top = x.where(links[:, :, None], -torch.inf).topk(8, 1).values.nan_to_num(neginf=0)
+        grid = torch.cat([x[:, None], top], 1).transpose(1, 2)
+        return convolve(layer.second, convolve(layer.first, grid).relu())[:, :, 0]
+
+    x = torch.randn(NODES, width)
+    assert_agree(LearnableConvolution(width), lambda layer, x: layer(x, graph), oracle, x, device)
+
+
+@pytest.mark.parametrize("aggregation", ["sum", "mean", "max"])
+@pytest.mark.parametrize("attention", ["gcn", "gat"])
+def test_graphnas_layer_agrees_with_pyg(attention, aggregation, device):
+    pairs = EDGES["unsorted and directed"]
+    graph, links = graph_of(pairs, device), torch.eye(NODES, dtype=torch.bool)
+    links[pairs[1], pairs[0]] = True
+    parts = attention, aggregation, "tanh", "4", "16"
+
+    def oracle(layer, x):
+        embed = layer.project["6 16"]
+        z, weights = x @ embed.weight + embed.bias, {"lin.weight": torch.eye(16)}
+        conv = gnn.GCNConv(16, 16, bias=False, aggr=aggregation)
+        if attention == "gat":
+            conv = gnn.GATConv(16, 4, 4, bias=False, aggr=aggregation)
+            weights["att_src"], weights["att_dst"] = layer.attend["gat 4 16"].attend.split(1)
+        return functional_call(conv, weights, (z, links.nonzero().T.flip(0))).tanh()
+
+    ours = MacroLayer([6], tuple((part,) for part in parts))
+    assert_agree(
+        ours, lambda layer, x: layer(x, graph, parts, 0), oracle, torch.randn(NODES, 6), device
+    )
 
 
 def test_lstm_trains_on_distinct_members_and_reaches_them_all(device):

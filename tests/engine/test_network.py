@@ -7,9 +7,10 @@ from torch.utils._pytree import tree_leaves
 
 from egan_core.data.dataset import TEST, TRAIN, VALIDATION, Dataset
 from egan_core.data.splits import split_roles
-from egan_core.engine.networks.routes import SinglePath
+from egan_core.engine.networks.routes import Mixture, SinglePath
 from egan_core.engine.strategies import STRATEGIES, one_shot
 from egan_core.engine.training import Learner, train
+from egan_core.spec.models import PUBLISHED, parse_model
 from egan_core.spec.names import AGGREGATORS, LAYER_AGGREGATORS, READOUTS
 from egan_core.spec.options import Hyperparameters, StrategyOptions
 from egan_core.spec.space import Architecture, SearchSpace
@@ -47,6 +48,53 @@ def test_zero_leaves_a_layer_out_of_max_and_does_not_clamp_it():
     (last_layer,), combined = seen
     assert torch.equal(combined, last_layer)
     assert combined.min() < 0
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_mixture_that_is_sure_of_one_architecture_computes_that_one(seed):
+    problem, random = problem_of(samples.dataset("graph")), np.random.default_rng(seed)
+    space = SearchSpace.uniform(
+        3, ("gcn", "gat", "ppr"), layer_aggregators=("concat", "none"), readouts=READOUTS
+    ).widened()
+    picks = [int(random.integers(len(slot.choices))) for slot in space.slots]
+    network, batch = (
+        Learner(problem, space, Hyperparameters(), 0).network,
+        next(problem.batches(TRAIN)),
+    )
+    with network.evaluating():
+        mixed = network(batch, Mixture(space, torch.eye(4)[picks]))
+        torch.testing.assert_close(mixed, network(batch, SinglePath(space.architecture(picks))))
+
+
+@pytest.mark.parametrize(
+    ("text", "task"),
+    [
+        *((name, task) for name, tasks in PUBLISHED.items() for task in tasks),
+        ("gat:sum:elu:2:32,const:mlp:relu:1:16", "node"),
+        ("gat_cos:max:elu:2:32,const:sum:relu:1:16", "graph"),
+        ("gcn,ppr,dense/1,0/concat/residual=linear/norm=batch/input=1", "node"),
+        (",".join(["gcn"] * 16) + "/residual=add/norm=layer", "node"),
+    ],
+)
+def test_every_kind_of_model_learns(text, task, device):
+    problem, model = problem_of(samples.dataset(task), device), parse_model(text)
+    steps = list(train(learner_of(problem, model, dropout=0.1, learning_rate=0.01), model, 60))
+    assert max(step.validation for step in steps) >= (0.75 if task == "graph" else 0.85)
+    assert min(step.loss for step in steps) < 0.7 * steps[0].loss
+
+
+def test_diffpool_by_size_agrees_with_one_padded_batch():
+    from torch_geometric.nn import dense_diff_pool
+    from torch_geometric.utils import to_dense_adj, to_dense_batch
+
+    from egan_core.engine.networks.pooling import _pool_by_size
+
+    _, edges, _, offsets = samples.collection()
+    graphs = torch.repeat_interleave(torch.tensor(np.diff(offsets)))
+    x, s, edges = torch.randn(len(graphs), 5), torch.randn(len(graphs), 3), torch.tensor(edges)
+    (values, mask), (scores, _) = to_dense_batch(x, graphs), to_dense_batch(s, graphs)
+    expected = dense_diff_pool(values, to_dense_adj(edges, graphs), scores, mask)
+    torch.testing.assert_close(_pool_by_size(x, s, edges, graphs)[:2], expected[:2])
 
 
 def test_only_the_sampled_path_runs_and_learns():

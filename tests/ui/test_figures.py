@@ -6,8 +6,9 @@ from egan_core.analysis import tables
 from egan_core.data.excerpt import excerpt
 from egan_core.data.profile import profile
 from egan_core.figures import dataset, search, theme
-from egan_core.figures.dag import dag, dag_figure
+from egan_core.figures.dag import dag, dag_figure, differences
 from egan_core.spec import names
+from egan_core.spec.models import parse_model
 from egan_core.spec.space import SearchSpace
 from egan_core.spec.trials import Step
 from tests import samples
@@ -23,6 +24,19 @@ def test_the_dag_has_the_architectures_edges():
     assert set(graph.predecessors("Layer aggregator")) == {"Layer 1", "Layer 3"}
     order = [graph.nodes[slot]["choice"] for slot in nx.topological_sort(graph)]
     assert order == ["features", "gcn", "gat", "gin", "max", "mean", "classifier"]
+
+
+def test_the_dag_shows_the_wide_spaces_parts():
+    graph = dag(Architecture.parse("ppr,dense/0/concat/residual=add/norm=batch/input=1"))
+    assert set(graph.predecessors("Layer aggregator")) == {"Input", "Layer 2"}
+    assert graph.nodes["Layer 1"]["details"] == ("residual", "batch norm")
+
+
+def test_only_what_differs_is_marked():
+    texts = "gcn,gat/1/max", "gcn,gin/0/max", "gcn,gin/0/max/mean"
+    models = [(Architecture.parse(text), text.endswith("mean")) for text in texts]
+    assert differences(models) == {"Layer 2", "Skip Layer 1", "Readout"}
+    assert differences(models[:1] * 2) == set()
 
 
 def test_alpha_is_drawn_against_the_right_slot_and_choice():
@@ -43,11 +57,13 @@ def test_plotly_accepts_every_figure():
         search.score_curves(curves, "accuracy", 2),
         search.loss_curves(curves),
         dag_figure(Architecture.parse("gcn,gat/1/lstm")),
+        dag_figure(parse_model("gat:sum:elu:4:64"), True, {"Layer 1"}),
+        dag_figure(parse_model("lgcn")),
         dataset.class_shares({"a": profile(data)}),
         dataset.degree_shares({"a": profile(data)}),
         dataset.picture(excerpt(data)),
     ]
-    assert all(go.Figure(figure).data for figure in figures)
+    assert all(go.Figure(figure).layout.height for figure in figures)
 
 
 def test_every_aggregator_has_its_own_colour():

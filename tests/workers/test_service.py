@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 from egan_core import UserError, Workspace
 from egan_core.data.profile import profile
 from egan_core.spec.machine import Device
+from egan_core.spec.names import STRATEGIES
 from egan_core.workers import service
 from egan_core.workers.execution import choose_devices
 from tests import samples
@@ -81,6 +82,55 @@ def test_cancel_frees_the_service_and_a_queued_run_never_starts(workspace):
     after = workspace.wait(workspace.train("Counting", "gin", epochs=5))
     assert workspace.cancel(after).state == "done"
     assert not workspace.trials(queued)
+
+
+def test_a_short_run_is_not_stuck_behind_a_long_one(workspace):
+    long = workspace.compare("Counting", splits=100, seed=6)
+    under_way(workspace, long)
+    assert workspace.wait(workspace.train("Counting", "gat", epochs=5)).state == "done"
+    assert workspace.run(long).state == "running"
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_every_strategy_obeys_cancel(strategy, workspace):
+    options = {"epochs": 100_000, "trials": 10_000, "searches": 1, "workers": 1}
+    run = workspace.search("Counting", strategy=strategy, **options, seed=7)
+    under_way(workspace, run)
+    assert workspace.cancel(run).state == "cancelled"
+    seed = STRATEGIES.index(strategy)
+    workspace.wait(workspace.train("Counting", "gcn", epochs=1, repeats=1, seed=seed))
+
+    def is_still():
+        before = workspace.trials(run)
+        time.sleep(0.3)
+        return workspace.trials(run) == before
+
+    until(is_still)
+
+
+def test_a_comparison_runs_only_the_method_that_is_added(workspace):
+    options = TINY | {"splits": 2, "trials": 2, "repeats": 1, "seed": 8}
+    first = workspace.wait(workspace.compare("Digits", methods="egan,gcn", **options))
+    before = {trial.key for trial in workspace.trials(first)}
+    more = workspace.wait(workspace.compare("Digits", methods="egan,gcn,mlp", **options))
+    assert {t.lane for t in workspace.trials(more) if t.key not in before} == {"0 mlp", "1 mlp"}
+    assert more.results[:2] == first.results
+    assert [(e.method, e.split) for e in workspace.entries(more) if e.method == "mlp"] == [
+        ("mlp", 0),
+        ("mlp", 1),
+    ]
+
+
+def test_a_race_has_an_answer_when_cancelled_and_keeps_its_trials_when_resumed(workspace):
+    run = workspace.auto("Digits", budget=8, seed=9)
+    until(lambda: workspace.run(run).architecture)
+    stopped = workspace.cancel(run)
+    assert (stopped.validation > 0.5, stopped.test) == (True, None)
+    finished = {trial.key for trial in workspace.trials(run) if trial.outcome}
+    resumed = workspace.wait(workspace.resume(run))
+    assert finished <= {trial.key for trial in workspace.trials(run) if trial.outcome}
+    assert resumed.test == getattr(resumed, resumed.headline).test > 0.9
+    assert all(workspace.store.artifacts.weights(key).exists() for key in resumed.ensemble.trials)
 
 
 def test_a_killed_service_interrupts_the_run_and_resume_gives_the_same_result(

@@ -8,40 +8,9 @@ import pytest
 from egan_core import UserError
 from egan_core.data.dataset import TEST, Dataset
 from egan_core.data.splits import split_roles
-from egan_core.engine.trials import Bench
 from egan_core.spec.options import SearchOptions, TrainOptions
-from egan_core.workflows.runner import Study
-from egan_core.workflows.search import search
-from egan_core.workflows.train import train
 from tests import samples
-
-
-class InProcess:
-    def __init__(self, dataset, options, memory=1e10):
-        self.datasets, self.fields, self.notes, self.log, self.progress = [], {}, [], [], 0
-        study = Study(self, dataset, self.keep(dataset), options, "cpu", memory)
-        (search if isinstance(options, SearchOptions) else train)(study, options)
-
-    def keep(self, dataset):
-        self.datasets.append(dataset)
-        return str(len(self.datasets) - 1)
-
-    def record(self, **fields):
-        self.fields |= fields
-
-    def note(self, text):
-        self.notes.append(text)
-
-    def run(self, stage, jobs, share):
-        self.progress += share
-        for trial, _ in jobs:
-            dataset, steps = self.datasets[int(trial.data.fingerprint)], []
-            bench = Bench.build(dataset, trial.data, len(trial.space.aggregators), "cpu")
-            self.log.append((stage, trial, bench.run(trial, steps.append), steps))
-        return [outcome for _, _, outcome, _ in self.log[-len(jobs) :]]
-
-    def stage(self, *names):
-        return [(trial, outcome) for stage, trial, outcome, _ in self.log if stage in names]
+from tests.workflows.in_process import InProcess
 
 
 def test_validation_picks_the_winner_and_only_final_trials_are_tested():
@@ -130,7 +99,7 @@ def test_a_graph_that_does_not_fit_is_sampled_and_the_run_says_so():
     dataset = Dataset.build(*samples.communities(nodes=30_000))
     options = TrainOptions(arch="sage_mean", hidden=256, epochs=2, repeats=1)
     whole = InProcess(dataset, options)
-    needed = Study(whole, dataset, "0", options, "cpu", 1e10).planner.estimate().peak_bytes
+    needed = whole.study.planner.estimate().peak_bytes
     sampled = InProcess(dataset, options, memory=needed - 1.5e8)
     assert not whole.notes
     assert "sample up to 10 neighbours" in sampled.notes[0]
