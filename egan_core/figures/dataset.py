@@ -57,7 +57,7 @@ def picture(graph: "nx.Graph[int]") -> Figure:
     # Nodes without edges go on a ring. Left to drift, they would squeeze the rest into a dot.
     alone = list(nx.isolates(graph))
     places = nx.spring_layout(nx.restricted_view(graph, alone, []), iterations=80, seed=0)
-    places |= nx.circular_layout([*alone, None], scale=1.2)
+    places |= nx.circular_layout([*alone, -1], scale=1.2)  # A ring of one would be its centre.
     where = {node: place.round(4).tolist() for node, place in places.items()}
     ends = [point for u, v in graph.edges for point in (where[u], where[v], (None, None))]
     traces: list[dict[str, Any]] = [

@@ -24,6 +24,7 @@ _COMPRESSIONS: dict[bytes, Callable[[BytesIO], Any]] = {
 _PICKLES = (".pkl", ".pickle", ".gpickle", ".pt", ".pth", ".joblib")
 _CLUTTER = re.compile(r"^(\.|~\$|readme|licen[cs]e|thumbs\.db|desktop\.ini)|\.(md|pdf)$", re.I)
 _MOST_NESTING = 3
+_UNPACKED = "unpacked bytes for its size"
 # Tables of zeros and ones pack a few hundred times smaller. Only a bomb packs better.
 _MOST_PACKING, _ALWAYS_UNPACKED = 600, 200_000_000
 
@@ -53,12 +54,14 @@ def reading(name: str) -> Iterator[None]:
 def gather(sources: Iterable[Any]) -> list[File]:
     """The data files among paths, folders and open files, with archives unpacked."""
     packed = list(_opened(sources))
-    size = sum(len(file.data) for file in packed)
-    limit = min(MAX_UNPACKED_BYTES, max(_ALWAYS_UNPACKED, _MOST_PACKING * size))
-    unpacker = _Unpacker(limit)
+    unpacker = _Unpacker(_allowance(sum(len(file.data) for file in packed)))
     files = [each for file in packed for each in unpacker.unpack(file)]
     within(len(files), MAX_FILES, "files", "The input")
     return sorted(files, key=lambda file: file.name)
+
+
+def _allowance(packed: int) -> int:
+    return min(MAX_UNPACKED_BYTES, max(_ALWAYS_UNPACKED, _MOST_PACKING * packed))
 
 
 def _opened(sources: Iterable[Any]) -> Iterator[File]:
@@ -112,9 +115,7 @@ class _Unpacker:
     def _members(self, file: File) -> list[File] | None:
         for magic, opener in _COMPRESSIONS.items():
             if file.data.startswith(magic):
-                with opener(BytesIO(file.data)) as stream:
-                    data = stream.read(self.limit - self.size + 1)
-                self._count(file, [len(data)])
+                data = b"".join(self._chunks(file, opener))
                 return [File(re.sub(r"(?i)\.(gz|bz2|xz)$", "", file.name), data)]
         if file.data[257:262] == b"ustar":
             with tarfile.open(fileobj=BytesIO(file.data)) as tar:
@@ -132,10 +133,18 @@ class _Unpacker:
             # Asking for no more than the listed size keeps a false listing harmless.
             return [_member(e.filename, archive.open(e).read(e.file_size + 1)) for e in listed]
 
+    def _chunks(self, file: File, opener: Callable[[BytesIO], Any]) -> Iterator[bytes]:
+        """A stream does not list its size, so a bomb is known by how it starts."""
+        with opener(packed := BytesIO(file.data)) as stream:
+            while chunk := stream.read(1 << 24):
+                self._count(file, [len(chunk)])
+                within(stream.tell(), _allowance(packed.tell()), _UNPACKED, file.name)
+                yield chunk
+
     def _count(self, file: File, sizes: list[int]) -> None:
         self.size += sum(sizes)
         within(len(sizes), MAX_FILES, "files", file.name)
-        within(self.size, self.limit, "unpacked bytes for its size", file.name)
+        within(self.size, self.limit, _UNPACKED, file.name)
 
 
 def _member(path: str, data: bytes) -> File:

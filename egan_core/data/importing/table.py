@@ -104,7 +104,7 @@ def text(cells: pd.Series) -> pd.Series:
     if cells.dtype.kind in "iu":
         return cells.astype(f"{cells.dtype}[pyarrow]").astype("str")
     cells = cells.astype("str")
-    whole = r"-?\d+\.0+|-?\d\.\d+[eE]\+\d\d"  # As pandas and numpy write them.
+    whole = r"-?\d+\.0+|-?\d(?:\.\d+)?[eE]\+\d\d"  # As pandas and numpy write them.
     if all(part.dropna().str.fullmatch(whole).all() for part in (cells.head(50), cells)):
         values = cells.astype(float)
         if ((values % 1 == 0) & (values.abs() < 2**53) | values.isna()).all():
