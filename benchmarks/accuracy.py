@@ -1,4 +1,4 @@
-"""Test scores and times of `egan search` with default options, and what a proxy graph changes."""
+"""Test scores and times of searches and comparisons with default options, and what a proxy graph changes."""
 
 import argparse
 import time
@@ -11,6 +11,7 @@ from sklearn.neural_network import MLPClassifier
 
 from benchmarks.harness import finish, fresh_workspace, table
 from egan_core import Run, Workspace
+from egan_core.analysis.leaderboard import as_file
 from egan_core.data.dataset import TEST, TRAIN, VALIDATION
 from egan_core.spec.names import label
 from egan_core.spec.text import percent
@@ -78,9 +79,25 @@ def without_edges(name: str) -> list[str]:
     return [name, percent(f1(TEST, 0.5)), percent(f1(TEST, tuned))]
 
 
+def comparison(name: str, methods: str | None = None) -> None:
+    """A comparison with default options, from a cold start."""
+    with fresh_workspace() as workspace:
+        start, first = time.perf_counter(), None
+        for run in workspace.watch(
+            workspace.compare(name, **{"methods": methods} if methods else {})
+        ):
+            if first is None and run.results and all(row.splits for row in run.results):
+                first = time.perf_counter() - start
+            time.sleep(0.5)
+        print(f"\nFirst split after {first:.0f} s, all after {time.perf_counter() - start:.0f} s.")
+        print(finish(workspace, run).verdict, as_file(run, ".md"), sep="\n\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["defaults", "proxy", "proxy-time", "no-edges"])
+    parser.add_argument(
+        "part", choices=["defaults", "proxy", "proxy-time", "no-edges", "compare", "baselines"]
+    )
     parser.add_argument("datasets", nargs="*")
     part, datasets = vars(parser.parse_args()).values()
     if part == "defaults":
@@ -92,6 +109,9 @@ def main() -> None:
     elif part == "proxy-time":
         header = ["Search stage", "Whole graph", "15% proxy", "Gain"]
         table(header, map(proxy_times, datasets or ["CS", "Computers"]))
+    elif part in ("compare", "baselines"):
+        for name in datasets or ["Cora"]:
+            comparison(name, "gcn,sage,gat" if part == "baselines" else None)
     else:
         header = ["Dataset", "MLP", "MLP with its threshold tuned on validation"]
         table(header, map(without_edges, datasets or ["PPI_toy"]))

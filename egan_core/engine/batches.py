@@ -1,8 +1,9 @@
 """Batches: a whole graph, a few graphs of a collection, or sampled neighbourhoods."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -17,6 +18,7 @@ from egan_core.engine.primitives.graph import Graph, Matrix
 from egan_core.spec.datasets import FANOUT
 
 _DENSE_ON_GPU = 0.1  # Above this fill, a GPU takes the dense product.
+_CUT_NODES = 2**16  # Training batches are cut from a collection this many nodes at a time.
 _EVALUATION_NODES = 16_384  # Graphs are scored in batches of about this many nodes.
 
 
@@ -60,7 +62,7 @@ def _on_device(features: Features, device: torch.device) -> Tensor | Matrix:
 
 def whole_graph(dataset: Dataset, roles: Array, device: torch.device) -> Batcher:
     features = _on_device(dataset.features, device)
-    graph = Graph.neighbourhoods(dataset.adjacency, device)
+    graph = replace(Graph.neighbourhoods(dataset.adjacency, device), is_symmetric=True)
 
     @cache
     def batch(role: int) -> Batch:
@@ -95,22 +97,11 @@ def sampled_neighbourhoods(
     return batches
 
 
-class _Blocks:
-    """A CSR structure on a device, from which blocks of rows are cut without reading it back."""
-
-    def __init__(self, graph: Graph, starts: Array) -> None:
-        self.graph, self.sizes = graph, graph.offsets.diff()
-        self.edge_starts = graph.offsets.cpu().numpy()[starts]
-
-    def cut(self, blocks: Array, rows: Tensor) -> tuple[Tensor, Tensor, Array]:
-        """The new offsets, the old positions of the edges, and each block's number of edges."""
-        first, last = self.edge_starts[blocks], self.edge_starts[blocks + 1]
-        sizes = self.sizes.index_select(0, rows).cumsum(0, dtype=torch.int32)
-        return (
-            torch.nn.functional.pad(sizes, (1, 0)),
-            _ranges(first, last, rows.device),
-            last - first,
-        )
+def _rows(graph: Graph, rows: Tensor, first: Array, last: Array) -> tuple[Tensor, Tensor]:
+    """The offsets of some rows, whose edges are the ranges first[i]:last[i], and those edges."""
+    sizes = graph.offsets.index_select(0, rows + 1) - graph.offsets.index_select(0, rows)
+    offsets = torch.nn.functional.pad(sizes.cumsum(0, dtype=torch.int32), (1, 0))
+    return offsets, _ranges(first, last, rows.device)
 
 
 def _repeat(values: Array, counts: Array, device: torch.device) -> Tensor:
@@ -123,46 +114,75 @@ def _ranges(first: Array, last: Array, device: torch.device) -> Tensor:
     return shift + torch.arange(len(shift), dtype=torch.int32, device=device)
 
 
-def graph_collection(dataset: Dataset, roles: Array, device: torch.device, size: int) -> Batcher:
-    """The collection stays on the device, where each batch is cut from it."""
-    starts, by_graph = dataset.graph_offsets, dataset.task == "graph"
-    assert starts is not None
-    roles = roles if by_graph else roles[starts[:-1]]
-    features = _on_device(dataset.features, device)
-    links = _Blocks(Graph.neighbourhoods(dataset.adjacency, device), starts)
-    words = _Blocks(features.graph, starts) if isinstance(features, Matrix) else None
+class _Collection:
+    """Graphs on a device, from which batches are cut without reading anything back."""
 
-    def features_of(graphs: Array, nodes: Tensor) -> Tensor | Matrix:
-        if isinstance(features, Tensor):
-            return features.index_select(0, nodes)
-        assert words is not None
-        offsets, entries, _ = words.cut(graphs, nodes)
-        graph = Graph.of(offsets, words.graph.source.index_select(0, entries), words.graph.sources)
-        return Matrix(graph, features.weights[0].index_select(0, entries)[None])
+    def __init__(self, dataset: Dataset, device: torch.device) -> None:
+        assert dataset.graph_offsets is not None
+        self.starts, self.by_graph = dataset.graph_offsets, dataset.task == "graph"
+        self.features = _on_device(dataset.features, device)
+        self.graph, self.device = Graph.neighbourhoods(dataset.adjacency, device), device
+        self.edge_starts = self.graph.offsets.cpu().numpy()[self.starts]
+        if isinstance(self.features, Matrix):
+            self.word_starts = self.features.graph.offsets.cpu().numpy()[self.starts]
 
-    def batch(graphs: Array) -> Batch:
-        first, last = starts[graphs], starts[graphs + 1]
-        nodes, ends = _ranges(first, last, device), np.cumsum(last - first)
-        offsets, edges, counts = links.cut(graphs, nodes)
-        source = links.graph.source.index_select(0, edges) + _repeat(ends - last, counts, device)
-        graph = Graph.of(offsets, source, len(nodes))
-        if not by_graph:
-            return Batch(features_of(graphs, nodes), graph, nodes)
-        members = Graph.of(
-            torch.tensor([0, *ends], dtype=torch.int32, device=device),
-            torch.arange(len(nodes), dtype=torch.int32, device=device),
-            len(nodes),
-        )
+    def batches(self, graphs: Array, bounds: Array) -> Iterator[Batch]:
+        """Batch i holds graphs[bounds[i]:bounds[i + 1]]. They are laid out together, so that each
+        is only a few slices: on small graphs, cutting them one by one costs a sixth of an epoch."""
+        device, (first, last) = self.device, self.starts[[graphs, graphs + 1]]
+        nodes, ends = _ranges(first, last, device), np.cumsum([0, *(last - first)])
+        begins = np.repeat(ends[bounds[:-1]], np.diff(bounds))  # Of each graph's batch.
+        low, high = self.edge_starts[[graphs, graphs + 1]]
+        offsets, edges = _rows(self.graph, nodes, low, high)
+        shift = _repeat(ends[1:] - last - begins, high - low, device)
+        source, degree = self.graph.source.index_select(0, edges) + shift, offsets.diff().float()
+        edge_ends = np.cumsum([0, *(high - low)]).tolist()
+        features = self._features(graphs, nodes)
         items = torch.as_tensor(graphs, device=device)
-        return Batch(features_of(graphs, nodes), graph, items, members=members)
+        graph_ends = torch.tensor(ends, dtype=torch.int32, device=device)
+        counting = torch.arange(len(nodes), dtype=torch.int32, device=device)
+        for i, j in pairwise(bounds.tolist()):
+            a, b, c, d = int(ends[i]), int(ends[j]), edge_ends[i], edge_ends[j]
+            graph = Graph(offsets[a : b + 1] - c, source[c:d], b - a, degree[a:b], True)
+            if self.by_graph:
+                members = Graph.of(graph_ends[i : j + 1] - a, counting[: b - a], b - a)
+                yield Batch(features(i, j, a, b), graph, items[i:j], members=members)
+            else:
+                yield Batch(features(i, j, a, b), graph, nodes[a:b])
+
+    def _features(self, graphs: Array, nodes: Tensor) -> Callable[..., Tensor | Matrix]:
+        """Gives the features of graphs i to j, whose nodes are a to b."""
+        if isinstance(self.features, Tensor):
+            values = self.features.index_select(0, nodes)
+            return lambda i, j, a, b: values[a:b]
+        whole, (low, high) = self.features.graph, self.word_starts[[graphs, graphs + 1]]
+        offsets, entries = _rows(whole, nodes, low, high)
+        words, ends = whole.source.index_select(0, entries), np.cumsum([0, *(high - low)]).tolist()
+        weights = self.features.weights[0].index_select(0, entries)[None]
+
+        def cut(i: int, j: int, a: int, b: int) -> Matrix:
+            graph = Graph.of(offsets[a : b + 1] - ends[i], words[ends[i] : ends[j]], whole.sources)
+            return Matrix(graph, weights[:, ends[i] : ends[j]])
+
+        return cut
+
+
+def graph_collection(dataset: Dataset, roles: Array, device: torch.device, size: int) -> Batcher:
+    collection = _Collection(dataset, device)
+    roles = roles if collection.by_graph else roles[collection.starts[:-1]]
+    mean_size = collection.starts[-1] / len(roles)
 
     def cut(graphs: Array, size: int) -> Iterator[Batch]:
-        return map(batch, np.array_split(graphs, -(-len(graphs) // size)))
+        parts = np.array_split(graphs, -(-len(graphs) // size))
+        together = max(1, int(_CUT_NODES / mean_size / size))
+        for group in (parts[i : i + together] for i in range(0, len(parts), together)):
+            yield from collection.batches(np.concatenate(group), np.cumsum([0, *map(len, group)]))
 
     @cache
     def fixed(role: int) -> list[Batch]:
-        roomy = max(size, _EVALUATION_NODES * len(roles) // starts[-1])
-        return list(cut(np.flatnonzero(roles == role), roomy))
+        return list(
+            cut(np.flatnonzero(roles == role), max(size, int(_EVALUATION_NODES / mean_size)))
+        )
 
     def batches(role: int, random: np.random.Generator | None = None) -> Iterator[Batch]:
         if random is None:

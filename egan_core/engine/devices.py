@@ -38,9 +38,9 @@ def warm_up() -> None:
     # Threads inherit this flag, so it must be set before the first of them starts.
     torch.set_flush_denormal(True)
     use_threads(1)
-    dataset = Dataset.build(np.eye(4), [[0, 1], [1, 2]], np.arange(4) % 2)
+    dataset = Dataset.build(np.eye(512, 4), [[0, 1], [1, 2]], np.arange(512) % 2)
     roles, spec = (
-        np.array([TRAIN, VALIDATION] * 2),
+        np.array([TRAIN, VALIDATION] * 256),
         DataSpec(fingerprint="", split=0, metric="accuracy"),
     )
     architecture = Architecture(AGGREGATORS, (True,) * (len(AGGREGATORS) - 1), "max")

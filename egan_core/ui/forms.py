@@ -132,7 +132,7 @@ def paired_options(kind: Kind, info: DatasetInfo, **deciding: Any) -> dict[str, 
 
 def methods(info: DatasetInfo) -> list[str]:
     """Two rows of methods to pick from. Those that do not suit the dataset are named below."""
-    usual, picked = OPTIONS["compare"].model_fields["methods"].default, []
+    usual, picked = OPTIONS["compare"].model_fields["methods"].default, list[str]()
     misfits = {name: reason for name in METHODS if (reason := method(name, info.task).misfit)}
     groups = {
         "searchers": "The first one that is picked gets the verdict.",
@@ -154,9 +154,9 @@ def methods(info: DatasetInfo) -> list[str]:
             bind="query-params",
         )
     for reason in dict.fromkeys(misfits.values()):
-        names = [label(name) for name in misfits if misfits[name] == reason]
+        titles = [label(name) for name in misfits if misfits[name] == reason]
         st.caption(
-            f"Disabled: {', '.join(names)}, since {'each' if names[1:] else 'it'}{reason[2:]}."
+            f"Disabled: {', '.join(titles)}, since {'each' if titles[1:] else 'it'}{reason[2:]}."
         )
     return picked
 

@@ -1,9 +1,16 @@
 import pytest
 import torch
 
+from egan_core.engine.devices import use_threads
 from egan_core.engine.primitives import sparse_torch
 
 BACKENDS = ["numba", "torch", *["cuda"] * torch.cuda.is_available()]
+
+
+@pytest.fixture(autouse=True)
+def _threads(request):
+    """The kernels are tested on two threads. Elsewhere these only slow tiny graphs down."""
+    use_threads(2 if request.path.name == "test_primitives.py" else 1)
 
 
 @pytest.fixture(params=BACKENDS)

@@ -1,4 +1,5 @@
 import copy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -117,6 +118,21 @@ def test_graphnas_layer_agrees_with_pyg(attention, aggregation, device):
     ours = MacroLayer([6], tuple((part,) for part in parts))
     assert_agree(
         ours, lambda layer, x: layer(x, graph, parts, 0), oracle, torch.randn(NODES, 6), device
+    )
+
+
+@pytest.mark.parametrize("name", ["sage_sum", "sage_mean", "gcn", "ppr"])
+def test_a_symmetric_graph_gets_the_same_gradients_without_transposing(name, device):
+    one_way = EDGES["unsorted and directed"]
+    pairs, links = np.hstack([one_way, one_way[::-1]]), torch.eye(NODES, dtype=torch.bool)
+    links[pairs[1], pairs[0]] = True
+    graph = replace(graph_of(pairs, device), is_symmetric=True)
+    assert_agree(
+        AGGREGATORS[name](6),
+        lambda layer, x: layer(x, graph),
+        lambda layer, x: ORACLES[name](layer, x, links),
+        torch.randn(NODES, 6),
+        device,
     )
 
 

@@ -79,7 +79,7 @@ def test_a_mixture_that_is_sure_of_one_architecture_computes_that_one(seed):
 def test_every_kind_of_model_learns(text, task, device):
     problem, model = problem_of(samples.dataset(task), device), parse_model(text)
     steps = list(train(learner_of(problem, model, dropout=0.1, learning_rate=0.01), model, 60))
-    assert max(step.validation for step in steps) >= (0.75 if task == "graph" else 0.85)
+    assert max(step.validation for step in steps) >= (0.85 if task == "node" else 0.75)
     assert min(step.loss for step in steps) < 0.7 * steps[0].loss
 
 

@@ -100,6 +100,7 @@ def test_a_row_without_entries_sums_to_zero(device):
 @given(rows=st.integers(1, 300), width=st.integers(1, 70), outputs=st.integers(1, 70))
 def test_dense_primitives_match_torch(device, monkeypatch, rows, width, outputs):
     monkeypatch.setattr(linear, "BEATS_BLAS", True)
+    monkeypatch.setattr(linear, "_FEWEST_ROWS", 0)
     torch.manual_seed(rows)
     x, y = torch.randn(2, rows, width)
     wide = x * 10.0 ** torch.randint(-3, 4, x.shape)

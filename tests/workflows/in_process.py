@@ -7,6 +7,7 @@ from pathlib import Path
 
 from egan_core import UserError
 from egan_core.data.outputs import Outputs
+from egan_core.engine.devices import use_threads
 from egan_core.engine.trials import Bench
 from egan_core.spec.machine import Allowance, Device
 from egan_core.spec.paths import Artifacts
@@ -28,6 +29,7 @@ class InProcess:
         WORKFLOWS[kind](self.study, options)
 
     def train(self, trial, steps):
+        use_threads(1)
         dataset = self.datasets[int(trial.data.fingerprint)]
         bench = Bench.build(dataset, trial.data, trial.space.layers, "cpu")
         return bench.run(

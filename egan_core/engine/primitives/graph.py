@@ -25,12 +25,14 @@ class Graph:
 
     Sources and targets may be different sets, such as nodes and the graphs that they make up.
     `degree` is what GCN divides by, which in a sampled graph is not the count of edges present.
+    A graph that `is_symmetric` has v -> u for each u -> v, which spares it most transposing.
     """
 
     offsets: Tensor
     source: Tensor
     sources: int
     degree: Tensor
+    is_symmetric: bool = False
 
     @classmethod
     def of(cls, offsets: Tensor, source: Tensor, sources: int) -> Self:
@@ -67,22 +69,25 @@ class Graph:
 
     @cached_property
     def summing(self) -> "Matrix":
-        return Matrix(self, self.degree.new_ones(1, len(self.source)))
+        ones = self.degree.new_ones(1, self.source.shape[0])
+        return Matrix(self, ones, ones if self.is_symmetric else None)
 
     @cached_property
     def averaging(self) -> "Matrix":
-        return self._scaled(self.degree.new_ones(self.sources), 1 / self.offsets.diff())
+        ones, shares = self.degree.new_ones(self.sources), 1 / self.offsets.diff()
+        mirrored = self._products(shares, ones) if self.is_symmetric else None
+        return Matrix(self, self._products(ones, shares), mirrored)
 
     @cached_property
     def normalised(self) -> "Matrix":
         """GCN's weights, 1 / sqrt(deg u * deg v)."""
-        return self._scaled(self.degree.rsqrt(), self.degree.rsqrt())
+        weights = self._products(roots := self.degree.rsqrt(), roots)
+        return Matrix(self, weights, weights if self.is_symmetric else None)
 
-    def _scaled(self, at_source: Tensor, at_target: Tensor) -> "Matrix":
-        weights = kernels(at_source).edge_dot(
+    def _products(self, at_source: Tensor, at_target: Tensor) -> Tensor:
+        return kernels(at_source).edge_dot(
             self.offsets, self.source, at_source[:, None], at_target[:, None], 1
         )
-        return Matrix(self, weights)
 
     @cached_property
     def by_size(self) -> tuple[Tensor, Tensor, list[int]]:
@@ -99,9 +104,12 @@ class Matrix:
 
     graph: Graph
     weights: Tensor
+    mirrored: Tensor | None = None  # The transpose's weights on the same edges, if they are known.
 
     @cached_property
     def transposed(self) -> "Matrix":
+        if self.mirrored is not None:
+            return Matrix(self.graph, self.mirrored)
         return Matrix(self.graph.reversed, self.graph.reverse(self.weights))
 
     def times(self, x: Tensor) -> Tensor:

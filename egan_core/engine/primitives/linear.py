@@ -14,15 +14,18 @@ from torch.autograd import Function
 from torch.nn import functional as F
 
 from egan_core.engine.primitives.compiled import Array, kernel, runs_compiled
-from egan_core.engine.primitives.lanes import LANES, load, store
+from egan_core.engine.primitives.lanes import LANES, fill, load, store
 
 BEATS_BLAS = torch.backends.cpu.get_cpu_capability() == "AVX512" and "znver" in get_host_cpu_name()
 _MOST_WEIGHTS = 2**18  # A larger matrix leaves the L2 cache, and BLAS blocks it better.
+_FEWEST_ROWS = 400  # For fewer, calling a kernel from Python costs more than it saves.
 _ROWS_IN_CACHE = 64
+_NO_BIAS = np.empty((1, 0), "f")
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    if BEATS_BLAS and runs_compiled(x) and weight.numel() <= _MOST_WEIGHTS:
+    is_worthwhile = x.shape[0] >= _FEWEST_ROWS and weight.numel() <= _MOST_WEIGHTS
+    if BEATS_BLAS and is_worthwhile and runs_compiled(x):
         return _Linear.apply(x, weight, bias)
     return F.linear(x, weight, bias)
 
@@ -56,31 +59,37 @@ def _add_tile(a: Array, b: Array, row: int, c: int, inner: range, out: Array) ->
 
 @kernel
 def _product(x: Array, weight: Array, bias: Array, out: Array) -> None:
+    """x @ weight, plus a [1, width] bias unless that is empty."""
     width = weight.shape[1]
     for block in prange((len(x) + 3) // 4):
         for row in range(4 * block, min(4 * block + 4, len(x))):
             for c in range(0, width, LANES):
-                store(out, row, c, width, load(bias, 0, c, width, 0))
+                store(out, row, c, width, load(bias, 0, c, width, 0) if bias.size else fill(0))
         for c in range(0, width, 2 * LANES):
             _add_tile(x, weight, 4 * block, c, range(len(weight)), out)
 
 
 @kernel
-def _weight_gradient(grad: Array, x: Array, parts: Array) -> None:
-    """grad.T @ x, as a part from each thread's share of the rows."""
-    share = (len(x) + len(parts) - 1) // len(parts)
+def _weight_gradients(grad: Array, x: Array, parts: Array, sums: Array) -> None:
+    """grad.T @ x and the sum of grad's rows, as a part from each thread's share of the rows."""
+    share, width = (len(x) + len(parts) - 1) // len(parts), grad.shape[1]
     for part in prange(len(parts)):
         stop = min((part + 1) * share, len(x))
         for first in range(part * share, stop, _ROWS_IN_CACHE):
             rows = range(first, min(first + _ROWS_IN_CACHE, stop))
             for c in range(0, x.shape[1], 2 * LANES):
-                for row in range(0, grad.shape[1], 4):
+                for row in range(0, width, 4):
                     _add_tile(grad.T, x, row, c, rows, parts[part])
+            for c in range(0, width, LANES):
+                running = load(sums, part, c, width, 0)
+                for row in rows:
+                    running += load(grad, row, c, width, 0)
+                store(sums, part, c, width, running)
 
 
 def _times(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    bias = x.new_zeros(1, weight.shape[1]) if bias is None else bias[None]
-    _product(x, weight, bias, out := x.new_empty(len(x), weight.shape[1]))
+    out = x.new_empty(x.shape[0], weight.shape[1])
+    _product(x, weight, _NO_BIAS if bias is None else bias.contiguous().numpy()[None], out)
     return out
 
 
@@ -94,6 +103,7 @@ class _Linear(Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (x, weight), (for_x, _, for_bias) = ctx.saved_tensors, ctx.needs_input_grad
         grad, threads = grad.contiguous(), torch.get_num_threads()
-        _weight_gradient(grad, x, parts := x.new_zeros(threads, *weight.shape))
-        to_weight = parts.sum(0) if threads > 1 else parts[0]
-        return _times(grad, weight) if for_x else None, to_weight, grad.sum(0) if for_bias else None
+        parts, sums = x.new_zeros(threads, *weight.shape), x.new_zeros(threads, weight.shape[0])
+        _weight_gradients(grad, x, parts, sums)
+        to_weight, to_bias = (parts.sum(0), sums.sum(0)) if threads > 1 else (parts[0], sums[0])
+        return _times(grad, weight) if for_x else None, to_weight, to_bias if for_bias else None
