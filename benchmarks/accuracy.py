@@ -1,4 +1,4 @@
-"""Test scores and times of searches and comparisons with default options, and what a proxy graph changes."""
+"""Test scores and times of searches and comparisons with default options, and of proxy graphs."""
 
 import argparse
 import time

@@ -1,14 +1,17 @@
-"""Generated graphs of any size, written in Reddit's file format so that a workspace loads them."""
+"""Generated graphs: of any size for timing, and with planted answers for judging searches."""
 
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
+
+from egan_core.data.dataset import Dataset, undirected
 
 
 def write_graph(
     data: Path, nodes: int, edges: int, features: int, classes: int, hub: int = 0
 ) -> str:
-    """Write a graph with skewed degrees and 70% homophily, and return the name to ask for."""
+    """Write a graph of skewed degrees and 70% homophily as Reddit, and return that name."""
     random = np.random.default_rng(0)
     labels = np.arange(nodes) % classes
 
@@ -28,3 +31,35 @@ def write_graph(
     kinds = random.choice([1, 2, 3], nodes, p=[0.6, 0.2, 0.2])
     np.savez(folder / "reddit_data.npz", feature=x, label=labels, node_types=kinds)
     return "Reddit"
+
+
+def _pooled(*pools: np.ufunc, seed: int, nodes: int = 2000) -> Dataset:
+    """Classes are the quartiles of one feature, pooled over N+(v) in each of the given ways."""
+    random = np.random.default_rng(seed)
+    edges = random.integers(nodes, size=(2, 2 * nodes))
+    links = undirected(edges, nodes) + sparse.eye_array(nodes, dtype=bool)
+    features = random.normal(size=(nodes, 4))
+    value = features[:, 0]
+    for pool in pools:
+        value = pool.reduceat(value[links.indices], links.indptr[:-1])
+        value -= value.mean()
+    return Dataset.build(
+        features, edges, np.searchsorted(np.quantile(value, [0.25, 0.5, 0.75]), value)
+    )
+
+
+def _cyclic(nodes: int = 2000, classes: int = 5) -> Dataset:
+    """Noisy features, and edges that mostly join each class to the next one round a circle."""
+    random, labels = np.random.default_rng(2), np.arange(nodes) % classes
+    source, target = random.integers(nodes, size=(2, 3 * nodes))
+    following = target - target % classes + (source + 1) % classes
+    target = np.where(random.random(len(source)) < 0.7, following, target)
+    features = 1.2 * np.eye(classes, 16)[labels] + random.normal(size=(nodes, 16))
+    return Dataset.build(features, [source, target], labels)
+
+
+PLANTED = {
+    "composite": lambda: _pooled(np.maximum, np.add, seed=0),
+    "extreme": lambda: _pooled(np.maximum, np.maximum, seed=1),
+    "cyclic": _cyclic,
+}
