@@ -79,18 +79,17 @@ def without_edges(name: str) -> list[str]:
     return [name, percent(f1(TEST, 0.5)), percent(f1(TEST, tuned))]
 
 
-def comparison(name: str, methods: str | None = None) -> None:
-    """A comparison with default options, from a cold start."""
+def comparison(name: str) -> None:
+    """The default comparison from a cold start, and then the plain baselines."""
     with fresh_workspace() as workspace:
         start, first = time.perf_counter(), None
-        for run in workspace.watch(
-            workspace.compare(name, **{"methods": methods} if methods else {})
-        ):
+        for run in workspace.watch(workspace.compare(name)):
             if first is None and run.results and all(row.splits for row in run.results):
                 first = time.perf_counter() - start
             time.sleep(0.5)
         print(f"\nFirst split after {first:.0f} s, all after {time.perf_counter() - start:.0f} s.")
-        print(finish(workspace, run).verdict, as_file(run, ".md"), sep="\n\n")
+        print(finish(workspace, run).verdict, as_file(run, ".md"), sep="\n\n", flush=True)
+        print(as_file(finish(workspace, workspace.compare(name, methods="gcn,sage,gat")), ".md"))
 
 
 def main() -> None:

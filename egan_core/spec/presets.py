@@ -68,7 +68,9 @@ def _wide(info: DatasetInfo) -> dict[str, Any]:
 
 def _searching(kind: type[_S], info: DatasetInfo, given: dict[str, Any]) -> _S:
     values = _for_runs(info) | for_training(info.task)
-    values |= (_paper if given.get("preset") == "paper" else _quick)(info)
+    is_quick = given.get("preset") != "paper"
+    values |= (_quick if is_quick else _paper)(info)
+    values |= {"tune": 4} if issubclass(kind, PairedOptions) and is_quick else {}
     values |= {"proxy": PROXY_FRACTION} if info.is_large else {}
     values |= _wide(info) if given.get("space") == "wide" else {}
     if given.get("budget"):  # The cap on width only saves time, and the budget now sees to that.
