@@ -94,9 +94,7 @@ def comparison(name: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "part", choices=["defaults", "proxy", "proxy-time", "no-edges", "compare", "baselines"]
-    )
+    parser.add_argument("part", choices=["defaults", "proxy", "proxy-time", "no-edges", "compare"])
     parser.add_argument("datasets", nargs="*")
     part, datasets = vars(parser.parse_args()).values()
     if part == "defaults":
@@ -108,9 +106,9 @@ def main() -> None:
     elif part == "proxy-time":
         header = ["Search stage", "Whole graph", "15% proxy", "Gain"]
         table(header, map(proxy_times, datasets or ["CS", "Computers"]))
-    elif part in ("compare", "baselines"):
+    elif part == "compare":
         for name in datasets or ["Cora"]:
-            comparison(name, "gcn,sage,gat" if part == "baselines" else None)
+            comparison(name)
     else:
         header = ["Dataset", "MLP", "MLP with its threshold tuned on validation"]
         table(header, map(without_edges, datasets or ["PPI_toy"]))
