@@ -3,9 +3,10 @@
 import os
 import secrets
 import time
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import platformdirs
 
@@ -23,8 +24,11 @@ from egan_core.workers import service
 from egan_core.workflows.planner import Estimate, Planner
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from egan_core.data.dataset import Dataset
     from egan_core.data.download import Progress
+    from egan_core.export.result import Result
 
 _POLL_SECONDS = 0.1
 
@@ -117,6 +121,46 @@ class Workspace:
         """Stop a run, and keep its finished trials. A run that has ended stays as it is."""
         self.store.end_run(_id(run), ["queued", "running"], "cancelled")
         return self.run(run)
+
+    def result(self, run: Run | str) -> "Result":
+        """A finished run's models, and their predictions with scores for each class."""
+        from egan_core.export.result import Result  # Listing runs should not wait for pandas.
+
+        return Result(self.run(run), self.store, self.library, self._predict)
+
+    def predict(
+        self,
+        run: Run | str,
+        *sources: Any,
+        model: str | None = None,
+        warn: Callable[[str], object] = warnings.warn,
+        **options: Any,
+    ) -> "DataFrame":
+        """A row for each id of the run's own graph, or of `sources` with the same columns.
+
+        `model` is `single` or `ensemble`, by default the headline. The sources and options are
+        those of `import_dataset`, and `warn` is told each line of their data check.
+        """
+        return self.result(run).predictions_for(sources, model, warn, **options).table()
+
+    def export(self, run: Run | str, to: str | Path, force: bool = False) -> list[Path]:
+        """Write the predictions, the model, the report, the DAG and the bundle into a folder."""
+        from egan_core.export.files import export
+
+        return export(self.result(run), Path(to).expanduser(), force)
+
+    def open_bundle(self, bundle: str | Path | BinaryIO) -> Run:
+        """Add the run that another workspace exported, with its model and its data."""
+        from egan_core.export.bundles.opening import open_bundle
+
+        return open_bundle(bundle, self.store, self.library)
+
+    def _predict(self, info: DatasetInfo, options: RunOptions) -> Run:
+        run = self._submit("predict", info, options)
+        try:
+            return self.wait(run)
+        finally:
+            self.cancel(run)  # Ctrl-C leaves nothing running.
 
     def resume(self, run: Run | str) -> Run:
         """Queue a cancelled, interrupted or failed run again. Finished trials are not repeated."""

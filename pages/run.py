@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from egan_core.ui import notices, run_view, state
+from egan_core.ui import notices, run_view, state, takeaway
 
 workspace = state.workspace()
 if "run" not in st.query_params:
@@ -41,3 +41,4 @@ def live() -> None:
 
 
 live()
+takeaway.takeaway(workspace, opened)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from egan_core.analysis import tables
-from egan_core.ui import notices, run_view, state
+from egan_core.ui import notices, run_view, state, takeaway
 
 workspace = state.workspace()
 st.title("Runs", anchor=False)
@@ -11,6 +11,7 @@ st.title("Runs", anchor=False)
 if not (opened := workspace.runs()):
     st.info("Nothing has run yet. Start a search, and it will be listed here.")
     st.page_link(state.page("search"), label="Go to Search")
+    takeaway.bundle_opener(workspace)
     st.stop()
 was_active = any(run.active for run in opened)
 
@@ -41,3 +42,4 @@ def listing() -> None:
 
 
 listing()
+takeaway.bundle_opener(workspace)

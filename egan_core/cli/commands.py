@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from egan_core.api import Workspace
-from egan_core.cli import datasets, display, launch
+from egan_core.cli import datasets, display, exports, launch
 from egan_core.cli.flags import AsJson, DatasetName, Detach, RunId, TableFile, with_flags
 from egan_core.spec.comparisons import ABLATIONS, AblateOptions, CompareOptions
 from egan_core.spec.errors import UserError
@@ -23,6 +23,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
 )
 cli.add_typer(datasets.commands)
+cli.add_typer(exports.commands)
 
 
 def main() -> None:

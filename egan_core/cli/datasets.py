@@ -41,7 +41,7 @@ def datasets(
     display.print_table(("Dataset", "Task", *map(str.capitalize, COUNTS), "State"), rows)
 
 
-def _flag(name: str, metavar: str = "COL") -> Any:
+def import_flag(name: str, metavar: str = "COL") -> Any:
     about = ImportOptions.model_fields[name].description
     return typer.Option(flag(name), help=about, metavar=metavar)
 
@@ -50,18 +50,18 @@ def _flag(name: str, metavar: str = "COL") -> Any:
 def import_dataset(
     name: Annotated[str, typer.Argument(help="What to call the dataset.")],
     files: Annotated[list[Path], typer.Argument(help="Files or a folder, in any order.")],
-    label: Annotated[str | None, _flag("label")] = None,
-    id: Annotated[str | None, _flag("id")] = None,
-    source: Annotated[str | None, _flag("source")] = None,
-    target: Annotated[str | None, _flag("target")] = None,
-    split_column: Annotated[str | None, _flag("split_column")] = None,
-    graph: Annotated[str | None, _flag("graph")] = None,
-    drop: Annotated[list[str] | None, _flag("drop")] = None,
-    category: Annotated[list[str] | None, _flag("category")] = None,
-    text: Annotated[list[str] | None, _flag("text")] = None,
-    missing: Annotated[list[str] | None, _flag("missing", "TEXT")] = None,
-    separator: Annotated[str | None, _flag("separator", ",|;|tab|space")] = None,
-    decimal: Annotated[str | None, _flag("decimal", ".|,")] = None,
+    label: Annotated[str | None, import_flag("label")] = None,
+    id: Annotated[str | None, import_flag("id")] = None,
+    source: Annotated[str | None, import_flag("source")] = None,
+    target: Annotated[str | None, import_flag("target")] = None,
+    split_column: Annotated[str | None, import_flag("split_column")] = None,
+    graph: Annotated[str | None, import_flag("graph")] = None,
+    drop: Annotated[list[str] | None, import_flag("drop")] = None,
+    category: Annotated[list[str] | None, import_flag("category")] = None,
+    text: Annotated[list[str] | None, import_flag("text")] = None,
+    missing: Annotated[list[str] | None, import_flag("missing", "TEXT")] = None,
+    separator: Annotated[str | None, import_flag("separator", ",|;|tab|space")] = None,
+    decimal: Annotated[str | None, import_flag("decimal", ".|,")] = None,
     header: Annotated[
         bool | None,
         typer.Option("--header/--no-header", help=ImportOptions.model_fields["header"].description),

@@ -9,10 +9,10 @@ from egan_core.figures import theme
 from egan_core.figures.theme import Figure
 from egan_core.spec.runs import Profile
 
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star", "x")
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star", "x")
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """plotly renders tags, and a long name would squeeze the chart."""
     return html.escape(text if len(text) <= 30 else f"{text[:18]}…{text[-11:]}", quote=False)
 
@@ -24,9 +24,7 @@ def class_shares(
     names = [str(i) for i in range(max(map(len, shares.values())))]
     figure = _bars(shares, names, "Class", f"Share of {counted}")
     if classes:
-        figure["layout"]["xaxis"]["labelalias"] = dict(
-            zip(names, map(_plain, classes), strict=True)
-        )
+        figure["layout"]["xaxis"]["labelalias"] = dict(zip(names, map(plain, classes), strict=True))
     return figure
 
 
@@ -79,12 +77,12 @@ def picture(graph: "nx.Graph[int]") -> Figure:
         {
             "type": "scatter",
             "mode": "markers",
-            "name": _plain(name),
+            "name": plain(name),
             "x": [where[node][0] for node in nodes],
             "y": [where[node][1] for node in nodes],
-            "text": [f"Node {_plain(graph.nodes[node]['name'])}" for node in nodes],
+            "text": [f"Node {plain(graph.nodes[node]['name'])}" for node in nodes],
             "hoverinfo": "text+name",
-            "marker": {"color": theme.series(i), "symbol": _SYMBOLS[i % len(_SYMBOLS)], "size": 8},
+            "marker": {"color": theme.series(i), "symbol": SYMBOLS[i % len(SYMBOLS)], "size": 8},
         }
         for (i, name), nodes in sorted(groups.items())
     ]

@@ -1,0 +1,1 @@
+"""A run bundle: one zip file with a run, its trials, its weights and its data."""

@@ -1,0 +1,1 @@
+"""The files of an exported model. EGAN copies their source, and imports only `spreadsheet`."""
