@@ -4,7 +4,8 @@ import secrets
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from egan_core.export.predictions import Predictions
 from egan_core.spec.datasets import DatasetInfo
 from egan_core.spec.errors import UserError
 from egan_core.spec.importing import Names
-from egan_core.spec.models import parse_model
+from egan_core.spec.models import Model, parse_model
 from egan_core.spec.options import PredictOptions
 from egan_core.spec.runs import Run
 from egan_core.spec.space import Architecture
@@ -109,12 +110,10 @@ class Result:
         )
 
     @property
-    def architecture(self) -> Architecture | None:
-        """The run's one architecture, if it lies in the paper's space or the wide one."""
-        if self.run.results or not self.run.architecture:
-            return None
-        found = parse_model(self.run.architecture)
-        return found if isinstance(found, Architecture) else None
+    def architecture(self) -> Model | None:
+        """The run's one architecture, or that of its single model."""
+        run = self.run
+        return parse_model(run.architecture) if run.architecture and not run.results else None
 
     @property
     def why_no_model(self) -> str | None:
@@ -132,10 +131,10 @@ class Result:
 
     @property
     def why_no_code(self) -> str | None:
-        if self.models and not self.architecture:
+        if self.models and not isinstance(self.architecture, Architecture):
             return (
                 f"{self.run.architecture} lies outside the paper's space and the wide one, so it "
-                "has no model.py and no DAG. EGAN itself still predicts with it."
+                "has no model.py. EGAN itself still predicts with it."
             )
         return self.why_no_model
 
@@ -170,7 +169,9 @@ class Result:
                 draft = path(secrets.token_hex(8))  # Another process may be reading.
                 shutil.copyfile(path(made.key), draft).replace(path(own.key))
         outputs = [Outputs.load(path(record.key)) for record in networks]
-        chances = sum(each.probabilities(self.run.task) for each in outputs) / len(outputs)
+        chances = reduce(add, (each.probabilities(self.run.task) for each in outputs)) / len(
+            outputs
+        )
         return Predictions(self.names, chances, self.dataset.labels, self.roles, outputs[0])
 
     def predictions_for(

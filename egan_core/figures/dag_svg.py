@@ -7,26 +7,26 @@ import networkx as nx
 
 from egan_core.figures import theme
 from egan_core.figures.dag import dag
+from egan_core.spec.models import Model
 from egan_core.spec.names import label
-from egan_core.spec.space import Architecture
 
-_ROW, _LANE = 58, 14  # Pixels from one step to the next, and from one skip to the next.
-_LEFT, _WIDTH, _HEIGHT = 130, 150, 30  # Of a box.
+_GAP, _LANE, _LINE = 28, 14, 16  # Pixels between steps, between skips, and between lines of text.
+_LEFT, _WIDTH = 130, 150  # Of a box.
 
 
-def dag_svg(architecture: Architecture, pools_graphs: bool = False) -> str:
+def dag_svg(architecture: Model, pools_graphs: bool = False) -> str:
     graph = dag(architecture, pools_graphs)
-    if architecture.input_skip:
-        graph.add_edge("Input", "Layer aggregator", skip=True)
-    y = {slot: _HEIGHT + _ROW * i for i, slot in enumerate(nx.topological_sort(graph))}
+    half, y, bottom = {}, {}, 0
+    for slot in nx.topological_sort(graph):
+        half[slot] = 15 + _LINE * len(graph.nodes[slot]["details"]) // 2
+        y[slot] = bottom + _GAP // 2 + half[slot]
+        bottom = y[slot] + half[slot] + _GAP // 2
     skips = sorted((e for e in graph.edges if graph.edges[e]["skip"]), key=lambda e: -y[e[0]])
-    extras = {"residual": architecture.residual, "norm": architecture.norm}
-    captions = [f"Each layer's {name}: {kind}" for name, kind in extras.items() if kind != "none"]
-    middle, right, bottom = _LEFT + _WIDTH // 2, _LEFT + _WIDTH, max(y.values()) + _HEIGHT
-    width, height = right + _LANE * (len(skips) + 3), bottom + 20 * len(captions)
+    middle, right = _LEFT + _WIDTH // 2, _LEFT + _WIDTH
+    width = right + _LANE * (len(skips) + 3)
 
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", role="img")
-    _set(svg, width=width, height=height, viewBox=f"0 0 {width} {height}")
+    _set(svg, width=width, height=bottom, viewBox=f"0 0 {width} {bottom}", text_anchor="middle")
     _set(svg, font_family="Helvetica, Arial, sans-serif", font_size=13)
     _add(svg, "title").text = str(architecture)
     head = _add(_add(svg, "defs"), "marker", id="head", orient="auto", refX=6, refY=3)
@@ -36,18 +36,18 @@ def dag_svg(architecture: Architecture, pools_graphs: bool = False) -> str:
             lane = right + _LANE * (skips.index((start, end)) + 2)
             route = f"M{right} {y[start]}H{lane}V{y[end]}H{right}"
         else:
-            route = f"M{middle} {y[start] + _HEIGHT // 2}V{y[end] - _HEIGHT // 2}"
+            route = f"M{middle} {y[start] + half[start]}V{y[end] - half[end]}"
         line = _add(svg, "path", d=route, fill="none", stroke=theme.GREY, stroke_width=1.5)
         _set(line, marker_end="url(#head)")
-    for slot, choice in graph.nodes(data="choice"):
-        fill, top, baseline = theme.colour(choice), y[slot] - _HEIGHT // 2, y[slot] + 5
-        _add(svg, "rect", x=_LEFT, y=top, width=_WIDTH, height=_HEIGHT, rx=5, fill=fill)
-        name = _add(svg, "text", x=middle, y=baseline, text_anchor="middle", font_weight="bold")
-        _set(name, fill=theme.ink(fill)).text = label(choice)
-        _add(svg, "text", x=_LEFT - 12, y=baseline, text_anchor="end", fill="#555b64").text = slot
-    for i, caption in enumerate(captions):
-        place = {"x": middle, "y": bottom + 10 + 20 * i, "text_anchor": "middle"}
-        _add(svg, "text", **place, fill="#555b64").text = caption
+    for slot, step in graph.nodes(data=True):
+        fill, top = theme.colour(step["choice"]), y[slot] - half[slot]
+        _add(svg, "rect", x=_LEFT, y=top, width=_WIDTH, height=2 * half[slot], rx=5, fill=fill)
+        for i, words in enumerate([label(step["choice"]), *step["details"]]):
+            text = _add(svg, "text", x=middle, y=top + 20 + _LINE * i, fill=theme.ink(fill))
+            _set(text, font_weight="normal" if i else "bold").text = words
+        _add(
+            svg, "text", x=_LEFT - 12, y=y[slot] + 5, text_anchor="end", fill="#555b64"
+        ).text = slot
     return tostring(svg, "unicode")
 
 

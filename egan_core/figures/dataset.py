@@ -9,7 +9,7 @@ from egan_core.figures import theme
 from egan_core.figures.theme import Figure
 from egan_core.spec.runs import Profile
 
-SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star", "x")
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star", "x")
 
 
 def plain(text: str) -> str:
@@ -55,7 +55,7 @@ def picture(graph: "nx.Graph[int]") -> Figure:
     # Nodes without edges go on a ring. Left to drift, they would squeeze the rest into a dot.
     alone = list(nx.isolates(graph))
     places = nx.spring_layout(nx.restricted_view(graph, alone, []), iterations=80, seed=0)
-    places |= nx.circular_layout([*alone, None], scale=1.2)
+    places |= nx.circular_layout([*alone, -1], scale=1.2)  # A ring of one would be its centre.
     where = {node: place.round(4).tolist() for node, place in places.items()}
     ends = [point for u, v in graph.edges for point in (where[u], where[v], (None, None))]
     traces: list[dict[str, Any]] = [
@@ -82,7 +82,7 @@ def picture(graph: "nx.Graph[int]") -> Figure:
             "y": [where[node][1] for node in nodes],
             "text": [f"Node {plain(graph.nodes[node]['name'])}" for node in nodes],
             "hoverinfo": "text+name",
-            "marker": {"color": theme.series(i), "symbol": SYMBOLS[i % len(SYMBOLS)], "size": 8},
+            "marker": {"color": theme.series(i), "symbol": _SYMBOLS[i % len(_SYMBOLS)], "size": 8},
         }
         for (i, name), nodes in sorted(groups.items())
     ]

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from egan_core.figures import theme
-from egan_core.figures.dataset import SYMBOLS, plain
+from egan_core.figures.dataset import plain
 from egan_core.figures.theme import Figure
 
 _MOST_NUMBERED = 16  # With more classes, a cell has no room for its count.
@@ -72,5 +72,5 @@ def _points(points: pd.DataFrame, name: str, colour: str, number: int) -> dict[s
         "y": points["y"].round(4).tolist(),
         "text": ["{}<br>Predicted: {}<br>Known: {}".format(*map(plain, row)) for row in rows],
         "hoverinfo": "text",
-        "marker": {"color": colour, "symbol": SYMBOLS[number % len(SYMBOLS)], "opacity": 0.75},
+        "marker": {"color": colour, "symbol": theme.symbol(number), "opacity": 0.75},
     }

@@ -149,7 +149,7 @@ def test_model_py_holds_only_its_own_layers_and_no_text_of_the_users(workspace, 
 def test_a_network_of_another_space_predicts_but_has_no_code(workspace, club, model, tmp_path):
     run = finished(workspace, workspace.train(club.dataset, model, epochs=5, repeats=1))
     files = {path.name for path in workspace.export(run, tmp_path)}
-    assert files == {"predictions.csv", "report.html", "bundle.zip"}
+    assert files == {"predictions.csv", "architecture.svg", "report.html", "bundle.zip"}
     again = workspace.predict(run, *people(), warn=print)
     np.testing.assert_allclose(chances(again), chances(workspace.predict(run)), atol=1e-5)
     with pytest.raises(UserError, match=r"no model\.py"):

@@ -68,8 +68,8 @@ def _table(path: Path, needed: list[str]) -> pd.DataFrame:
 def _data(x: Any, **arrays: np.ndarray) -> Data:
     if sparse.issparse(x) and "batch" not in arrays:
         x = x.tocoo()
-        x = torch.sparse_coo_tensor(np.stack(x.coords), x.data, x.shape, check_invariants=True)
-        x = x.coalesce()
+        places = torch.tensor(np.stack(x.coords))
+        x = torch.sparse_coo_tensor(places, x.data, x.shape, check_invariants=True).coalesce()
     else:
         x = torch.tensor(x.toarray() if sparse.issparse(x) else x)
     return Data(x.float(), **{name: torch.tensor(each).long() for name, each in arrays.items()})
