@@ -57,6 +57,7 @@ def write_table(table: pd.DataFrame, path: Path, force: bool) -> list[str]:
         with _explained(path):
             path.write_bytes(data)
     else:
+        path = path.resolve()  # Nor must a link.
         with _writing(path.parent) as draft:
             (draft / path.name).write_bytes(data)
             _publish(draft, path.parent, force)

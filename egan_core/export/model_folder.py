@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 from scipy import sparse
 
 from egan_core.data.dataset import Array
@@ -23,8 +23,9 @@ def write_model(result: Result, folder: Path) -> None:
     for networks in models.values():
         for name, (key, _) in networks.items():
             converted = weights.standalone(load_file(result.weights(key)))
-            save_file(converted, folder / "weights" / f"{name}.safetensors")
-    save_file(_graph(result), folder / "graph.safetensors")
+            (folder / "weights" / f"{name}.safetensors").write_bytes(save(converted))
+    # `save_file` would make files that only their owner may read.
+    (folder / "graph.safetensors").write_bytes(save(_graph(result)))
 
     trials = {model: {n: t for n, (_, t) in each.items()} for model, each in models.items()}
     texts, encoding = code.sources(result.run, result.dataset.size, trials), result.encoding

@@ -1,8 +1,9 @@
 """The end of the Run page: a finished run's predictions, and the files to take away."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
+import pandas as pd
 import streamlit as st
 
 from egan_core.api import Workspace
@@ -103,10 +104,15 @@ def _downloads(result: Result, model: str | None, found: Predictions | None) -> 
         st.caption(reason)
 
 
+def _table(table: pd.DataFrame, **settings: Any) -> None:
+    """Every float is a share. Streamlit would cut its digits off instead of rounding."""
+    shares = dict.fromkeys(table.select_dtypes(float), _SHARE)
+    st.dataframe(table.round(3), hide_index=True, placeholder="", column_config=shares, **settings)
+
+
 def _preview(found: Predictions) -> None:
     table, count = found.preview(_PREVIEW_ROWS), len(found.labels)
-    shares = dict.fromkeys(table.select_dtypes(float), _SHARE)
-    st.dataframe(table, hide_index=True, height=250, placeholder="", column_config=shares)
+    _table(table, height=250)
     shown = f"{len(table)} of {count:,} rows" if len(table) < count else f"All {count:,} rows"
     st.caption(" ".join([f"{shown}, those without a known class first.", *csv_notes(table)]))
 
@@ -132,9 +138,8 @@ def _scores(result: Result, found: Predictions) -> None:
     if not found.is_multilabel:
         with left:
             chart(confusion_matrix(found.confusion(part)), "confusion")
-    shares = dict.fromkeys(("Precision", "Recall", "F1"), _SHARE)
-    place = left if found.is_multilabel else right
-    place.dataframe(found.class_scores(part), hide_index=True, placeholder="", column_config=shares)
+    with left if found.is_multilabel else right:
+        _table(found.class_scores(part))
 
 
 def _new_files(result: Result, model: str) -> None:

@@ -110,6 +110,8 @@ FAULTS = {
     "cut weights": lambda files: files.update({max(files): files[max(files)][:-9]}),
     "a newer format": replacing("run.json", '"format": 1', '"format": 2'),
     "a queued run": replacing("run.json", '"state": "done"', '"state": "queued"'),
+    "a far date": replacing("run.json", '"created": ', '"created": 99999'),
+    "an endless training": replacing("steps.json", "[[1,", "[[99999999999999999999,"),
     "code as a layer": replacing("run.json", '"gat"', '"print(1)"'),
     "a wrong option": replacing(
         "run.json", '"metric": "accuracy",\n   "c', '"metric": "x",\n   "c'

@@ -1,6 +1,6 @@
 """Checks a bundle's contents, which anyone may have written. Each check raises ValueError."""
 
-from collections.abc import Sequence
+import math
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from egan_core.data.outputs import Outputs
 from egan_core.export.bundles.layout import Manifest
 from egan_core.spec.importing import MAX_CLASSES, Names
 from egan_core.spec.models import parse_model
+from egan_core.spec.options import MAX_EPOCHS
 from egan_core.spec.runs import OPTIONS
 from egan_core.spec.trials import SearchTrial, Step, TrainTrial
 
@@ -27,6 +28,11 @@ def record(manifest: Manifest, steps: dict[str, list[Step]]) -> None:
     run, trials = manifest.run, {each.key: each.trial for each in manifest.trials}
     require(run.state == "done" and run.kind != "predict", "its run is not a finished one")
     OPTIONS[run.kind].checked(**run.options)
+    Manifest.model_validate_json(manifest.model_dump_json())  # It must read back from the store.
+    times = filter(None, (run.created, run.started, run.updated, run.finished))
+    require(all(0 < each < 2**33 for each in times), "its run has an impossible date")
+    require(0 <= run.progress <= 1, "its run has an impossible progress")
+    require(all(_is_possible(step) for each in steps.values() for step in each), "a step is wrong")
     require(bool(run.results) == (run.kind in ("compare", "ablate")), "its results do not fit")
     texts = {each.architecture for each in (run, *manifest.entries)}
     texts |= {each.outcome.architecture for each in manifest.trials if each.outcome}
@@ -44,6 +50,11 @@ def record(manifest: Manifest, steps: dict[str, list[Step]]) -> None:
             require(parse_model(str(model)) == model, "it has an unknown architecture")
     for found in filter(None, (run.single, run.ensemble)):
         require(found.trials and set(found.trials) <= set(trials), "a model's trials are missing")
+
+
+def _is_possible(step: Step) -> bool:
+    is_finite = math.isfinite(step.loss + step.validation + step.validation_loss)
+    return is_finite and 0 < step.epoch <= MAX_EPOCHS and all(0 <= p < 2 for p in step.alpha or ())
 
 
 def _within(values: Array, low: int, high: int) -> bool:
@@ -86,7 +97,7 @@ def documents(data: Dataset, names: Names, encoding: dict[str, Any]) -> None:
     """The encoding is tried on a node of which nothing is known."""
     counts = len(names.ids), len(names.classes), len(set(names.classes))
     require(counts == (len(data.labels), data.classes, data.classes), "its names do not fit")
-    roles: Sequence[Any] = [*encoding["roles"], *encoding["roles"].values()]
+    roles = [*encoding["roles"], *encoding["roles"].values()]
     require(all(isinstance(name, str) for name in roles), "its encoding is wrong")
     blank = pd.DataFrame(
         {column["name"]: [None] for column in encoding["columns"]}, [0], dtype="str"

@@ -1,8 +1,6 @@
 """A graph neural network that EGAN trained. `MODELS`, at the end, spells it out.
 
-from model import load
-
-logits = load()[0](x, edge_index)  # To classify whole graphs, add PyG's `batch` vector.
+`load()[0](x, edge_index)` gives the logits. To classify whole graphs, add PyG's `batch` vector.
 """
 
 from collections.abc import Callable
