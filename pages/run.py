@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from egan_core.ui import notices, run_view, state
+from egan_core.ui import notices, run_view, state, takeaway
 
 workspace = state.workspace()
 if "run" not in st.query_params:
@@ -19,3 +19,4 @@ if state.page_of(opened.kind) != "run":
 st.title(f"{opened.kind.capitalize()} on {notices.literal(opened.dataset)}", anchor=False)
 st.caption(f"Run {opened.id}, {opened.splits}, seed {opened.options['seed']}")
 state.live(opened, lambda run: run_view.whole(workspace, run))
+takeaway.takeaway(workspace, opened)

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from egan_core.spec.comparisons import AblateOptions, CompareOptions
 from egan_core.spec.findings import Findings, Standing
-from egan_core.spec.names import Task
+from egan_core.spec.names import Metric, Task
 from egan_core.spec.options import (
     AutoOptions,
     PredictOptions,
@@ -106,7 +106,7 @@ class Run(Findings):
         return f"splits {first} to {first + count - 1}"
 
     @property
-    def metric(self) -> str:
+    def metric(self) -> Metric:
         return self.options["metric"]
 
     @property
