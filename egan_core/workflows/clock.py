@@ -33,7 +33,8 @@ class Clock:
         return share * self.budget - self.elapsed if self.budget else math.inf
 
     def cap(self, seconds: float) -> float:
-        """A trial's time limit, within `seconds`. It is coarse, so that trials can be recalled."""
+        """A trial's time limit, within `seconds`. It is rounded down to one of eight steps in
+        each doubling, so that a repeated run can recall its trials."""
         if not self.budget:
             return 0
-        return round(2 ** (math.floor(2 * math.log2(max(seconds, self.budget / 100))) / 2), 3)
+        return round(2 ** (math.floor(8 * math.log2(max(seconds, self.budget / 100))) / 8), 3)

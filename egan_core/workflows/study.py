@@ -129,7 +129,7 @@ class Study:
             while len(out) < window and (is_first or clock.left(until) > 0):
                 if (job := next(pending, None)) is None:
                     break
-                limit = min(job.trial.seconds or clock.left(), clock.left())
+                limit = min(job.trial.seconds or clock.budget / 2, clock.left())
                 job = replace(job, trial=job.trial.model_copy(update={"seconds": clock.cap(limit)}))
                 out[self._submit(job, stage, share_each, window)], is_first = job, False
                 if clock.budget:

@@ -54,7 +54,7 @@ def test_the_ensemble_is_the_mean_of_its_members_and_validation_picks_the_headli
     assert run.fields["validation"] == max(single.validation, ensemble.validation)
     assert all(run.artifacts.weights(key).exists() for key in single.trials + ensemble.trials)
     assert any(outcome.dropped for _, outcome in run.stage("race"))
-    assert len(single.trials) > 1
+    assert set(single.trials) <= {trial.key for trial, _ in run.stage("confirm")}
 
 
 @pytest.mark.parametrize("task", ["node", "graph"])

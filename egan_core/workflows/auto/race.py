@@ -4,10 +4,12 @@ variations on whichever lead. The leaders are repeated with fresh seeds before t
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import chain
 from statistics import fmean, median
 from typing import Any
 
+from egan_core.data.dataset import VALIDATION
+from egan_core.data.splits import split_roles
 from egan_core.spec import names
 from egan_core.spec.datasets import PROXY_FRACTION
 from egan_core.spec.errors import UserError
@@ -16,16 +18,18 @@ from egan_core.spec.space import Architecture
 from egan_core.spec.trials import TrainTrial
 from egan_core.workflows.auto import designs
 from egan_core.workflows.auto.designs import Design
-from egan_core.workflows.auto.results import conclude
+from egan_core.workflows.auto.results import conclude, noise
 from egan_core.workflows.proposals import propose
 from egan_core.workflows.runner import Job
 from egan_core.workflows.study import FINAL, SELECTION, Candidate, Study
 
 # Shares of the budget: the searches', where the race ends, and the most that one entrant takes.
-_SEARCHING, _RACE_ENDS, _LONGEST = 0.08, 0.75, 0.2
-_SCHEDULES = {"node": (1000, 100), "multilabel": (400, 40), "graph": (120, 25)}  # With patience.
+_SEARCHING, _RACE_ENDS, _LONGEST = 0.06, 0.75, 0.13
+_ENDS_IF_CUT = 0.6  # If the leader ran out of time, its repeats need room to go further.
+_SCHEDULES = {"node": (1000, 60), "multilabel": (400, 30), "graph": (120, 20)}  # With patience.
 _HURDLES = (0.03, 0.08, 0.2)  # Shares of the most epochs.
-_LEADERS = 4
+_LEADERS, _MOST_DRAWS = 4, 100_000
+_SLOW = ("sage_lstm", "geniepath")  # Each takes as long as several others. Variations may try them.
 
 
 def auto(study: Study, options: AutoOptions) -> None:
@@ -47,7 +51,7 @@ def _shortlist(study: Study, options: AutoOptions) -> list[Architecture]:
         **dict(options.part(RunOptions)) | dict(designs.usual(size, task)) | {"hidden": 32},
         space="wide",
         layers=4,
-        aggregators=names.AGGREGATORS,
+        aggregators=[name for name in names.AGGREGATORS if name not in _SLOW],
         layer_aggregators=("concat", "max", "none"),
         readouts=names.READOUTS if task == "graph" else ("sum",),
         signal="validation",
@@ -70,6 +74,7 @@ class _Race:
         self._epochs, self._patience = _SCHEDULES[study.dataset.task]
         self._marks: dict[int, list[float]] = {round(s * self._epochs): [] for s in _HURDLES}
         self._started: set[Design] = set()
+        self._validated = int((split_roles(study.dataset, study.options.split) == VALIDATION).sum())
         if not study.lane.name:  # A resumed run cannot retrace a race that timing has shaped.
             for each in study.runner.trials():
                 if each.outcome:
@@ -103,22 +108,28 @@ class _Race:
     def entrants(self, shortlist: list[Architecture]) -> Iterator[Job]:
         size, task = self.study.dataset.size, self.study.dataset.task
         opening = designs.hand_made(size, task)
-        opening[3:3] = [Design(each, designs.usual(size, task)) for each in shortlist]
-        for design in opening:
-            yield from self._entrant(design)
+        opening[6:6] = [Design(each, designs.usual(size, task)) for each in shortlist]
         variations = designs.Variations(size, task, self.study.options.seed)
-        for _ in range(100_000):
+
+        def variation() -> Design:
             parents = self.ranking() or opening
-            parent = parents[min(variations.random.geometric(0.3), len(parents)) - 1]
-            yield from self._entrant(variations.of(parent))
+            return variations.of(parents[min(variations.random.geometric(0.3), len(parents)) - 1])
+
+        for design in chain(opening, (variation() for _ in range(_MOST_DRAWS))):
+            if self.study.clock.left(_ENDS_IF_CUT) <= 0 and self._is_leader_cut():
+                return
+            yield from self._entrant(design)
+
+    def _is_leader_cut(self) -> bool:
+        leaders = (self.results[design][0] for design in self.ranking()[:1])
+        return any(outcome.seconds >= trial.seconds for trial, outcome in leaders)
 
     def _entrant(self, design: Design) -> Iterator[Job]:
         """Its job, unless it has run, does not fit in memory, or would not get far in its time."""
         if design in self._started:
             return
         seconds = _LONGEST * self.study.clock.budget
-        # The better half goes on at each hurdle, once there is a field to compare with.
-        hurdles = [(epoch, median(m) if len(m) >= 4 else 0) for epoch, m in self._marks.items()]
+        hurdles = [(epoch, self._hurdle(marks)) for epoch, marks in self._marks.items()]
         with suppress(UserError):
             job = self._job(design, SELECTION, hurdles=hurdles, seconds=seconds)
             is_slow = job.work.epoch_seconds() * hurdles[1][0] > seconds
@@ -126,10 +137,16 @@ class _Race:
                 self._started.add(design)
                 yield job
 
+    def _hurdle(self, marks: list[float]) -> float:
+        """The better half goes on, and any that only noise may have put behind them."""
+        if len(marks) < 2:
+            return 0
+        return median(marks) - noise(median(marks), self._validated) / 2
+
     def repeats(self) -> Iterator[Job]:
         """Fresh seeds, each for the leader that has had the fewest, while one can still finish."""
         asked = {design: len(results) for design, results in self.results.items()}
-        for _ in count():
+        while True:
             left = self.study.clock.left()
             timely = [
                 design
@@ -140,7 +157,7 @@ class _Race:
                 return
             design = min(timely, key=asked.__getitem__)
             asked[design] += 1
-            yield self._job(design, FINAL + asked[design])
+            yield self._job(design, FINAL + asked[design], seconds=0.97 * left)
 
     def _job(self, design: Design, number: int, **settings: Any) -> Job:
         schedule = {"epochs": self._epochs, "patience": self._patience, "kept": True}

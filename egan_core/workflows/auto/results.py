@@ -1,7 +1,10 @@
 """The end of a race: the best single architecture, the ensemble, and then their test scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import chain, islice, zip_longest
 from statistics import fmean
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,39 +16,57 @@ from egan_core.spec.findings import Scored
 from egan_core.workflows.study import Candidate, Study
 from egan_core.workflows.train import spread
 
-_DESIGNS, _MEMBERS = 6, 12  # The most that an ensemble holds.
+_DESIGNS, _MEMBERS = 8, 12  # The most that an ensemble holds.
+
+
+def noise(score: float, items: int) -> float:
+    """About the standard error of a validation score."""
+    return (score * (1 - score) / items) ** 0.5
+
+
+def _validation(results: Sequence[Candidate]) -> float:
+    return fmean(each.outcome.validation for each in results)
+
+
+def _keys(results: Iterable[Candidate]) -> list[str]:
+    return [each.trial.key for each in results]
 
 
 def conclude(study: Study, ranking: Sequence[Sequence[Candidate]]) -> None:
-    """`ranking` holds each design's trainings, the best design first."""
-    task, metric, runner = study.dataset.task, study.options.metric, study.runner
-    chances: dict[str, Array] = {}
-    kept: list[list[Candidate]] = []
-    for results in ranking:
-        if len(kept) < _DESIGNS:
-            found = {each.trial.key: runner.outputs(each.trial.key) for each in results}
-            chances |= {key: o.probabilities(task) for key, o in found.items() if o is not None}
-            kept += filter(None, [[each for each in results if each.trial.key in chances]])
-    if not kept:
+    """`ranking` holds each design's trainings, the race's own first, and the best design first."""
+    dataset, runner = study.dataset, study.runner
+    roles = split_roles(dataset, study.options.split)
+
+    @cache
+    def chances(key: str) -> dict[int, Array] | None:
+        if (outputs := runner.outputs(key)) is None:  # Another run of this race discarded them.
+            return None
+        values = outputs.probabilities(dataset.task)
+        return {role: values[roles == role].astype(np.float32) for role in (VALIDATION, TEST)}
+
+    def scored(members: Sequence[Candidate], role: int) -> float:
+        mean = np.mean([cast(Any, chances(key))[role] for key in _keys(members)], 0, dtype=float)
+        return score_probabilities(study.options.metric, mean, dataset.labels[roles == role])
+
+    stored = ([each for each in results if chances(each.trial.key)] for results in ranking)
+    if not (leaders := list(islice(filter(None, stored), _DESIGNS))):
         raise UserError("The race's weights are gone from the workspace. Run it with a new seed.")
-    # A design that has been repeated is believed before one that was lucky once.
-    best = next((results for results in kept if len(results) > 1), kept[0])
-    turns = sorted(
-        (turn, rank) for rank, results in enumerate(kept) for turn in range(len(results))
+    top = _validation(leaders[0])
+    margin = noise(top, int((roles == VALIDATION).sum()))
+    close = [each for each in leaders if _validation(each) >= top - 1.5 * margin]
+    # The race's own training of a leader was lucky, so its repeats speak for it, if it has any.
+    best = next((results[1:] for results in close if results[1:]), leaders[0])
+    best = sorted(best, key=lambda each: each.merit, reverse=True)
+    in_turns = list(filter(None, chain(*zip_longest(*close if close[1:] else leaders[:2]))))
+    members = max(
+        (in_turns[:size] for size in range(_MEMBERS, 3, -2)),
+        key=lambda members: scored(members, VALIDATION),
     )
-    members = [kept[rank][turn].trial.key for turn, rank in turns[:_MEMBERS]]
-    own = [each.trial.key for each in sorted(best, key=lambda each: each.merit, reverse=True)]
-    roles = split_roles(study.dataset, study.options.split)
-
-    def scored(keys: Sequence[str], role: int) -> float:
-        mean = np.mean([chances[key][roles == role] for key in keys], 0)
-        return score_probabilities(metric, mean, study.dataset.labels[roles == role])
-
-    single = Scored(trials=own, validation=fmean(each.outcome.validation for each in best))
-    ensemble = Scored(trials=members, validation=scored(members, VALIDATION))
+    single = Scored(trials=_keys(best), validation=_validation(best))
+    ensemble = Scored(trials=_keys(members), validation=scored(members, VALIDATION))
     is_ensemble = len(members) > 1 and ensemble.validation >= single.validation
     # Everything has been chosen, so the test labels may now be read.
-    tests = [scored([key], TEST) for key in own]
+    tests = [scored([each], TEST) for each in best]
     single.test, ensemble.test = fmean(tests), scored(members, TEST)
     headline = ensemble if is_ensemble else single
     study.record(
@@ -59,6 +80,5 @@ def conclude(study: Study, ranking: Sequence[Sequence[Candidate]]) -> None:
         test=headline.test,
         test_std=None if is_ensemble else spread(tests),
     )
-    for each in (each for results in ranking for each in results):
-        if each.trial.key not in chances:
-            runner.discard(each.trial.key)
+    for key in set(_keys(chain(*ranking))) - set(_keys(chain(*leaders))):
+        runner.discard(key)
