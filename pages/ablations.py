@@ -3,7 +3,7 @@
 import streamlit as st
 
 from egan_core.spec.comparisons import ABLATIONS
-from egan_core.ui import compare_view, forms, notices, state
+from egan_core.ui import compare_view, forms, notices, state, takeaway
 
 workspace = state.workspace()
 workspace.warm_up()
@@ -23,9 +23,10 @@ with st.expander("Set up an ablation", expanded=shown is None), notices.user_err
     options = forms.paired_options("ablate", info, ablation=ablation)
     forms.cost_estimate(workspace, "ablate", info, options)
     if st.button("Run the ablation", type="primary"):
-        state.open_run(workspace.ablate(info.name, **options))
+        state.show_here(workspace.ablate(info.name, **options))
 
 if shown:
     state.live(shown, lambda run: compare_view.ablation(workspace, run), seconds=1)
+    takeaway.takeaway(workspace, shown)
 else:
     st.info("The search is repeated on several splits with one thing changed, and then tested.")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from egan_core.ui import architectures_view, compare_view, forms, notices, state
+from egan_core.ui import architectures_view, compare_view, forms, notices, state, takeaway
 
 workspace = state.workspace()
 workspace.warm_up()
@@ -15,7 +15,7 @@ with st.expander("Set up a comparison", expanded=shown is None), notices.user_er
     if methods:
         forms.cost_estimate(workspace, "compare", info, options)
     if st.button("Compare", type="primary", disabled=not methods):
-        state.open_run(workspace.compare(info.name, **options))
+        state.show_here(workspace.compare(info.name, **options))
 
 if shown:
     state.live(shown, lambda run: compare_view.comparison(workspace, run), seconds=1)
@@ -25,3 +25,5 @@ else:
         "tested. The results fill in here as they finish."
     )
 architectures_view.side_by_side(workspace, shown)
+if shown:
+    takeaway.takeaway(workspace, shown)

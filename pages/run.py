@@ -17,6 +17,7 @@ opened = workspace.run(st.query_params["run"])
 if state.page_of(opened.kind) != "run":
     state.open_run(opened)
 st.title(f"{opened.kind.capitalize()} on {notices.literal(opened.dataset)}", anchor=False)
-st.caption(f"Run {opened.id}, {opened.splits}, seed {opened.options['seed']}")
+onward = ". [Predictions and downloads](#take)" * (opened.state == "done")
+st.caption(f"Run {opened.id}, {opened.splits}, seed {opened.options['seed']}{onward}")
 state.live(opened, lambda run: run_view.whole(workspace, run))
 takeaway.takeaway(workspace, opened)

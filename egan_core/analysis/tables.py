@@ -12,6 +12,8 @@ from egan_core.spec.runs import Profile, Run
 from egan_core.spec.text import settings
 from egan_core.spec.trials import Step, TrialRecord
 
+_SHOWN = {"Validation": 3, "Test": 3}  # Streamlit would cut their digits off instead of rounding.
+
 
 def curves(steps: Sequence[Step]) -> pd.DataFrame:
     """Losses and the validation score, by epoch."""
@@ -54,7 +56,7 @@ def trials(records: Iterable[TrialRecord]) -> pd.DataFrame:
                 "Overflowed": bool(outcome and outcome.diverged),
             }
         )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).round(_SHOWN)
 
 
 def race(records: Iterable[TrialRecord]) -> pd.DataFrame:
@@ -86,7 +88,7 @@ def runs(found: Iterable[Run]) -> pd.DataFrame:
             "Seconds": run.seconds,
         }
         for run in found
-    )
+    ).round(_SHOWN)
 
 
 def datasets(infos: Iterable[DatasetInfo], states: Iterable[str]) -> pd.DataFrame:

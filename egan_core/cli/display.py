@@ -65,6 +65,7 @@ def print_run(run: Run) -> None:
     } | _scores(run)
     lines = {
         "Dataset": f"{run.dataset}, {run.splits}",
+        "Model of": run.options.get("source"),
         "State": f"{run.activity}, {run.progress:.0%}" if run.active else run.state,
         "Device": run.device,
         **({"Verdict": run.verdict} if run.results else found),

@@ -8,9 +8,10 @@ from safetensors.numpy import load_file, save
 from scipy import sparse
 
 from egan_core.data.dataset import Array
-from egan_core.export import code, provenance, templates, weights
+from egan_core.export import code, templates, weights
 from egan_core.export.result import Result
 from egan_core.spec.errors import UserError
+from egan_core.spec.versions import installed
 
 _REQUIRED = ("torch", "torch-geometric", "safetensors", "pandas", "pyarrow", "scikit-learn")
 
@@ -32,7 +33,7 @@ def write_model(result: Result, folder: Path) -> None:
     texts["names.json"] = json.dumps(vars(result.names))
     if encoding:
         texts["encoding.json"] = json.dumps(encoding, indent=1)
-    found = {name: (provenance.installed(name) or "0").partition("+")[0] for name in _REQUIRED}
+    found = {name: (installed(name) or "0").partition("+")[0] for name in _REQUIRED}
     texts["requirements.txt"] = "".join(f"{name}>={number}\n" for name, number in found.items())
     batches = (trial.data.batch_size for each in trials.values() for trial in each.values())
     texts["README.md"] = templates.render(

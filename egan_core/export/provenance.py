@@ -1,26 +1,16 @@
 """What it takes to repeat a run."""
 
-import platform
 import shlex
-from importlib.metadata import PackageNotFoundError, version
 
 from egan_core.spec.runs import Run
+from egan_core.spec.versions import versions as installed_versions
 
-_PACKAGES = ("egan", "torch", "torch-geometric", "numba", "numpy", "scipy", "optuna")
 _OF_THE_MACHINE = ("device", "workers")
 
 
-def installed(package: str) -> str | None:
-    try:
-        return version(package)
-    except PackageNotFoundError:  # A checkout runs without being installed.
-        return None
-
-
-def versions() -> dict[str, str]:
-    """Those installed now."""
-    found = {name: number for name in _PACKAGES if (number := installed(name))}
-    return found | {"python": platform.python_version()}
+def versions(run: Run) -> dict[str, str]:
+    """Those that it ran with. For a run that kept none, those installed now stand in."""
+    return run.versions or installed_versions()
 
 
 def command(run: Run) -> str:

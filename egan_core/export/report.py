@@ -34,7 +34,7 @@ def report(result: Result) -> str:
         models=models,
         histories=histories,
         command=provenance.command(run),
-        versions=provenance.versions(),
+        versions=provenance.versions(run),
         plotly=get_plotlyjs() if models or histories else None,
     )
 

@@ -81,6 +81,7 @@ class Run(Findings):
     notes: list[str] = []
     device: str | None = None
     fingerprint: str | None = None
+    versions: dict[str, str] = {}
     profiles: dict[str, Profile] = {}
     forecast: float | None = None
     results: list[Standing] = []

@@ -78,7 +78,7 @@ def _retrain(workspace: Workspace, shown: Run, edited: Architecture) -> None:
         added = {"architectures": [*shown.options["architectures"], str(edited)]}
         run = workspace.compare(shown.dataset, **shown.options | added)
         workspace.cancel(shown)  # If it is still going, the new run carries on its work.
-        state.open_run(run)
+        state.show_here(run)
 
 
 def editor(start: Architecture, pools_graphs: bool) -> Architecture:

@@ -40,8 +40,13 @@ def open_run(run: Run) -> None:
         if any(each.epoch for each in workspace().trials(run)):
             break
         time.sleep(0.02)
-    selection = {} if name == "run" else dict(st.query_params) | {"dataset": run.dataset}
-    st.switch_page(page(name), query_params=selection | {"run": run.id})
+    st.switch_page(page(name), query_params={"run": run.id})
+
+
+def show_here(run: Run) -> None:
+    """Show a new run on the page that started it, and keep that page's form as it is."""
+    st.query_params["run"] = run.id
+    st.rerun()
 
 
 def live(run: Run, draw: Callable[[Run], None], seconds: float = REFRESH_SECONDS) -> None:

@@ -16,6 +16,7 @@ from egan_core.spec.findings import Entry
 from egan_core.spec.machine import Allowance, Device
 from egan_core.spec.runs import OPTIONS, STAGES, Kind, Run
 from egan_core.spec.trials import Outcome, Step, TrialRecord, lane_turn
+from egan_core.spec.versions import versions
 from egan_core.store.store import Store
 from egan_core.workers.scheduler import Claim, Scheduler
 from egan_core.workflows.auto import auto
@@ -35,6 +36,7 @@ WORKFLOWS: dict[Kind, Callable[[Study, Any], object]] = {
     "ablate": compare,
     "predict": predict,
 }
+_VERSIONS = versions()
 _WAITING = {
     "starting": "Starting the workers",
     "compiling": "Compiling the kernels, which happens only once",
@@ -87,7 +89,8 @@ class Execution:
             time.sleep(0.05)
         devices = choose_devices(options.device, accelerators)
         self._allowance = Allowance.of(devices, options.workers, options.memory)
-        self.record(fingerprint=fingerprint, device=" + ".join(each.label for each in devices))
+        device = " + ".join(each.label for each in devices)
+        self.record(fingerprint=fingerprint, device=device, versions=_VERSIONS)
         budget = getattr(options, "budget", 0)
         # A short wait to get going counts against a budget. A download or a compilation does not.
         clock = Clock(budget, max(self._start, time.monotonic() - 0.2 * budget))

@@ -155,7 +155,7 @@ class Work:
         batch = "" if self.task == "node" else " or the batch size"
         raise UserError(
             f"This needs about {min(self.peak_bytes(), work.peak_bytes()) / 1e9:.1f} GB of memory, "
-            f"and the limit is {memory / 1e9:.1f} GB. Lower the width ({self.hidden}), the "
+            f"and the limit is {memory / 1e9:.3g} GB. Lower the width ({self.hidden}), the "
             f"layers ({len(self.space.aggregators)}){batch}, raise the memory limit, or "
             "name a GPU as the device."
         )

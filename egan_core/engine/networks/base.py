@@ -32,6 +32,13 @@ class Embedding(nn.Module):
         return sparse.weighted_sum(features, self.weight).add_(self.bias)
 
 
+class BatchNorm(nn.BatchNorm1d):
+    def forward(self, input: Tensor) -> Tensor:
+        """A batch of one has no statistics, so it passes as it is."""
+        needs_own = self.training or not self.track_running_stats
+        return input if needs_own and input.shape[0] == 1 else super().forward(input)
+
+
 class Classifier(Linear):
     """A network's last layer. What goes into it is an item's embedding."""
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from egan_core.engine.batches import Batch, Shape
 from egan_core.engine.layers.aggregators import AGGREGATORS
 from egan_core.engine.layers.combiners import LAYER_AGGREGATORS, READOUTS
-from egan_core.engine.networks.base import Classifier, Embedding, Network
+from egan_core.engine.networks.base import BatchNorm, Classifier, Embedding, Network
 from egan_core.engine.networks.routes import Route
 from egan_core.engine.primitives import dense
 from egan_core.engine.primitives.graph import Graph
@@ -58,7 +58,7 @@ class Supernet(Network):
             Linear(width, width) for _ in self.layers if "linear" in space.residuals
         )
         # Statistics that one path gathered would not suit another.
-        batch_norm = partial(nn.BatchNorm1d, track_running_stats=not self._is_shared)
+        batch_norm = partial(BatchNorm, track_running_stats=not self._is_shared)
         norms = {"none": nn.Identity, "layer": nn.LayerNorm, "batch": batch_norm}
         self.norms = nn.ModuleList(
             _candidates(cast(Any, norms), space.norms, width)
@@ -99,7 +99,7 @@ class Supernet(Network):
                 y = dense.standardise(y)
             if self.residuals:
                 y = _with_residual(route, "linear", y, lambda: self.residuals[i](dropped))
-            if self.norms and len(y) > 1:
+            if self.norms:
                 y = route.choose("Norm", lambda norm: cast(Any, self.norms[i])[norm](y))
             return self.activate(y)
 

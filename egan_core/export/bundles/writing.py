@@ -16,7 +16,7 @@ def write_bundle(result: Result, file: Path | BytesIO) -> None:
     run, store = result.run, result.store
     manifest = Manifest(
         format=1,
-        versions=provenance.versions(),
+        versions=provenance.versions(run),
         command=provenance.command(run),
         run=run.model_copy(update={"data_folder": ""}),
         trials=result.records,
