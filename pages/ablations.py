@@ -10,7 +10,7 @@ workspace.warm_up()
 st.title("Ablations: which parts matter?", anchor=False)
 
 info, shown = compare_view.selection(workspace, "ablate")
-with st.expander("Set up an ablation", expanded=shown is None), notices.user_errors():
+with st.expander("Set up an ablation", "run" not in st.query_params), notices.user_errors():
     ablation = st.radio(
         "Question",
         list(ABLATIONS),

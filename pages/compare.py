@@ -9,7 +9,7 @@ workspace.warm_up()
 st.title("Compare: did searching help?", anchor=False)
 
 info, shown = compare_view.selection(workspace, "compare")
-with st.expander("Set up a comparison", expanded=shown is None), notices.user_errors():
+with st.expander("Set up a comparison", "run" not in st.query_params), notices.user_errors():
     methods = forms.methods(info)
     options = forms.paired_options("compare", info) | {"methods": methods}
     if methods:

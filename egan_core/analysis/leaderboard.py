@@ -40,7 +40,7 @@ def leaderboard(run: Run) -> pd.DataFrame:
             f"Test {label(run.metric)}": percent(row.test, row.test_std),
             "Validation": percent(row.validation),
             "The paper's test": percent(_paper(run, row)),
-            f"Behind {first.title if first else ''} by (95% interval)": points(row.lead),
+            f"Lead of {first.title if first else ''} (95% interval)": points(row.lead),
             "Parameters": f"{row.parameters:,}" if row.parameters else "–",
             "Search cost": duration(row.search_seconds) if row.search_seconds else "–",
             "Whole cost": duration(row.seconds) if row.seconds else "–",

@@ -9,7 +9,7 @@ from egan_core.spec.findings import Entry, Standing, Trust
 from egan_core.spec.names import label
 from egan_core.spec.trials import Step
 
-_LOG = {"type": "log", "dtick": "D2", "tickformat": "~g", "minorloglabels": "complete"}
+_LOG = {"type": "log", "nticks": 7, "tickformat": ".3~g", "minorloglabels": "complete"}
 
 
 def _short(title: str) -> str:
@@ -66,7 +66,7 @@ def sizes(rows: Sequence[Standing], metric: str) -> Figure:
         for row in rows
         if row.test is not None
     ]
-    xaxis = theme.axis("Parameters (log scale)", **_LOG | {"tickformat": "~s"})
+    xaxis = theme.axis("Parameters (log scale)", **_LOG | {"tickformat": ".3~s"})
     return _with_legend(traces, xaxis, theme.score_axis("Test", metric))
 
 
@@ -95,7 +95,7 @@ def supernets(rows: Sequence[Standing], steps: Mapping[str, Sequence[Step]], met
         _trace(rows, method, [s.seconds for s in each], [s.validation for s in each], mode="lines")
         for method, each in steps.items()
     ]
-    xaxis = theme.axis("Search time (s, log scale)", **_LOG | {"dtick": 1})
+    xaxis = theme.axis("Search time (s, log scale)", **_LOG)
     return _with_legend(traces, xaxis, theme.score_axis("Validation", metric))
 
 

@@ -44,7 +44,8 @@ def selection(workspace: Workspace, kind: Kind) -> tuple[DatasetInfo, Run | None
         format_func=lambda run: _describe(own[run]),
         help="The newest first. Results from different runs are never paired with each other.",
     )
-    st.query_params["run"] = st.session_state["linked"] = picked
+    if "run" in st.query_params or picked != next(iter(own)):
+        st.query_params["run"] = st.session_state["linked"] = picked
     return info, own[picked]
 
 
