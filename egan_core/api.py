@@ -18,6 +18,7 @@ from egan_core.spec.findings import Entry
 from egan_core.spec.importing import ImportReport
 from egan_core.spec.options import RunOptions
 from egan_core.spec.runs import Kind, Run
+from egan_core.spec.studies import STUDIES, StudyOptions
 from egan_core.spec.trials import Step, TrialRecord, lane_name
 from egan_core.store.store import Store
 from egan_core.workers import service
@@ -91,10 +92,29 @@ class Workspace:
         """Queue one of the `ABLATIONS` with any `AblateOptions`, and return at once."""
         return self._start("ablate", dataset, options | {"ablation": ablation})
 
+    def study(self, kind: Kind, datasets: str | Sequence[str], **options: Any) -> Run:
+        """Queue one of the `STUDIES` of the design space, with any of its `StudyOptions`."""
+        if kind not in STUDIES:
+            raise UserError(f"Unknown study {kind!r}. Choose from {', '.join(STUDIES)}.")
+        names = [datasets] if isinstance(datasets, str) else datasets
+        if not (infos := {info.name: info for info in map(self.library.info, names)}):
+            raise UserError("A study needs at least one dataset.")
+        pinned = {name: info.fingerprint for name, info in infos.items() if info.fingerprint}
+        given = options | {"datasets": list(infos), "fingerprints": pinned}
+        checked = [presets.COMPLETE[kind](info, **given) for info in infos.values()]
+        return self._submit(kind, next(iter(infos.values())), checked[0])
+
+    def known_tasks(self, hidden: int | None = None, epochs: int | None = None) -> "DataFrame":
+        """The library: each known task's validation score with each design, at one budget."""
+        from egan_core.analysis import studies
+
+        usual, runs = studies.LIBRARY_BUDGET, self.runs(kinds=["similarity", "recommend"])
+        return studies.library((hidden or usual[0], epochs or usual[1]), runs, self.store.trials)
+
     def estimate(self, dataset: str, kind: Kind = "search", **options: Any) -> Estimate | None:
         """What such a run would cost on the CPU, or None if the dataset's size is not yet known."""
         info = self.library.info(dataset)
-        return _estimate(info, presets.COMPLETE[kind](info, **options))
+        return self._estimate(info, presets.COMPLETE[kind](info, **options))
 
     def run(self, run: Run | str) -> Run:
         """A fresh snapshot of a run."""
@@ -203,7 +223,7 @@ class Workspace:
 
     def _submit(self, kind: Kind, info: DatasetInfo, options: RunOptions) -> Run:
         # This refuses a job that cannot fit. For a named GPU, the service does that.
-        estimate = _estimate(info, options) if options.device in ("auto", "cpu") else None
+        estimate = self._estimate(info, options) if options.device in ("auto", "cpu") else None
         run = Run(
             id=secrets.token_hex(4),
             kind=kind,
@@ -222,7 +242,14 @@ class Workspace:
         if not service.is_running(self.store) and self.store.runs("queued", limit=1):
             service.start(self.store)
 
-
-def _estimate(info: DatasetInfo, options: RunOptions) -> Estimate | None:
-    memory = machine.Allowance.of([machine.cpu()], 1, options.memory).memory
-    return Planner(info.size, info.task, options, memory).estimate() if info.size else None
+    def _estimate(self, info: DatasetInfo, options: RunOptions) -> Estimate | None:
+        memory = machine.Allowance.of([machine.cpu()], 1, options.memory).memory
+        if not isinstance(options, StudyOptions):
+            return Planner(info.size, info.task, options, memory).estimate() if info.size else None
+        tasks = [(name, self.library.info(name)) for name in options.datasets]
+        parts = [
+            Planner(each.size, each.task, options, memory).designs(name, options)
+            for name, each in tasks
+            if each.size
+        ]
+        return Estimate.total(parts) if len(parts) == len(tasks) else None

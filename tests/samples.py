@@ -100,6 +100,23 @@ def write_arxiv(folder):
         np.savetxt(folder / f"{name}.csv.gz", table, "%.9g", ",")
 
 
+def write_molhiv(folder):
+    kinds, edges, labels, offsets = collection()
+    edges = edges[:, edges[0] < edges[1]]  # Each bond is listed once.
+    graph = np.searchsorted(offsets, edges[0], "right") - 1
+    tables = {
+        "raw/edge": (edges - offsets[graph]).T,
+        "raw/node-feat": np.stack([kinds, kinds % 2], 1),
+        "raw/graph-label": labels,
+        "raw/num-node-list": np.diff(offsets),
+        "raw/num-edge-list": np.bincount(graph),
+    }
+    parts = zip(["train", "valid", "test"], np.split(np.arange(40), [20, 30]), strict=True)
+    for name, table in (tables | {f"split/scaffold/{name}": part for name, part in parts}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        np.savetxt(folder / f"{name}.csv.gz", table, "%d", ",")
+
+
 def write_planetoid(folder, name):
     x, edges, labels = communities(nodes=660)
     x, y = sparse.csr_matrix(np.maximum(x, 0)), np.eye(3)[labels]

@@ -54,6 +54,15 @@ def test_compare_and_ablate_print_results_and_write_tables(tmp_path):
     assert [row["architecture"].endswith("/none") for row in ablation["results"]] == [False, True]
 
 
+def test_a_study_says_its_cost_and_prints_its_ranks():
+    flags = ["--dimension", "bn", "--setups", "2", "--epochs", "4", "--hidden", "16"]
+    done = egan("study", "designs", "Digits", "Counting", *flags, "--json")
+    run = json.loads(done.stdout)
+    assert done.stderr.startswith("Roughly")
+    assert [row["method"] for row in run["results"]] == ["batch_norm=on", "batch_norm=off"]
+    assert "Mean rank" in egan("show", run["run"]).stdout
+
+
 def test_a_detached_run_can_be_cancelled_resumed_and_awaited():
     run = document(
         "train",
@@ -105,6 +114,10 @@ def test_datasets_lists_what_needs_no_download():
         ("compare PROTEINS --splits 11", "10 splits"),
         ("ablate Digits width", "'layer-aggregators'"),
         ("auto Digits --budget 0", "budget cannot be"),
+        ("study designs Digits --dimension colour", "'colour'"),
+        ("study recommend Digits --hidden 18", "No other task is known"),
+        ("search Digits --space design", "shares weights"),
+        ("train Digits --arch design/mp=3", "Unknown value of mp"),
         ("show nothing", "no run"),
         ("cancel nothing", "no run"),
         ("app --host 0.0.0.0", "only on 127.0.0.1"),

@@ -9,6 +9,7 @@ from egan_core.analysis.paper import reported
 from egan_core.spec.findings import Standing
 from egan_core.spec.names import label
 from egan_core.spec.runs import Run
+from egan_core.spec.studies import STUDIES
 from egan_core.spec.text import duration, percent, points
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -31,8 +32,28 @@ def _paper(run: Run, row: Standing) -> float | None:
     return reported(run.dataset, row.method) if is_alike and run.metric == metric else None
 
 
+def _study_row(run: Run, row: Standing) -> dict[str, str]:
+    if run.kind == "designs":
+        facts = {"Value": row.title, "Mean rank": f"{row.rank:.2f}", "Setups": str(row.splits)}
+        return {"Dimension": row.kind} | facts
+    tau = "–" if row.tau is None else f"{row.tau:.2f}"
+    if run.kind == "similarity":
+        alike = {"Task": row.title, "Most like": row.like or "–", "Kendall's tau": tau}
+        return alike | {"Best validation": percent(row.validation), "With": str(row.architecture)}
+    return {
+        "From": row.method,
+        "Why": row.kind,
+        "Kendall's tau": tau,
+        "Validation": percent(row.validation),
+        f"Test {label(run.metric)}, over seeds": percent(row.test, row.test_std),
+        "Design": str(row.architecture),
+    }
+
+
 def leaderboard(run: Run) -> pd.DataFrame:
     """Every cell is text. Columns that would be empty are left out."""
+    if run.kind in STUDIES:
+        return pd.DataFrame(_study_row(run, row) for row in run.results)
     first, unit = contender(run.results), "Seeds" if run.over_seeds else "Splits"
     table = pd.DataFrame(
         {
@@ -54,12 +75,16 @@ def leaderboard(run: Run) -> pd.DataFrame:
 
 
 def _numbers(run: Run) -> pd.DataFrame:
-    return pd.DataFrame(
-        row.model_dump(exclude={"lead", "title"})
-        | {f"lead_{name}": getattr(row.lead, name, None) for name in ("mean", "low", "high")}
-        | {"paper_test": _paper(run, row)}
-        for row in ranked(run)
-    ).astype({"parameters": "Int64"})
+    return (
+        pd.DataFrame(
+            row.model_dump(exclude={"lead", "title"})
+            | {f"lead_{name}": getattr(row.lead, name, None) for name in ("mean", "low", "high")}
+            | {"paper_test": _paper(run, row)}
+            for row in ranked(run)
+        )
+        .astype({"parameters": "Int64"})
+        .dropna(axis=1, how="all")
+    )
 
 
 def _latex(text: str) -> str:
@@ -72,8 +97,9 @@ def _markdown(text: str) -> str:
 
 def as_file(run: Run, suffix: str) -> str:
     """The table in one of the `TABLE_FORMATS`. CSV holds plain numbers, to compute with."""
-    if suffix == ".csv":
-        return _numbers(run).to_csv(index=False, lineterminator="\n")
+    if suffix == ".csv":  # A task may be named as a formula starts.
+        safe = _numbers(run).replace(r"^([=+@-])", r"'\1", regex=True)
+        return safe.to_csv(index=False, lineterminator="\n")
     table = leaderboard(run)
     rows = [list(table), *table.to_numpy().tolist()]
     if suffix == ".md":

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from egan_core.spec.datasets import COUNTS, DatasetInfo
+from egan_core.spec.design import Design
 from egan_core.spec.models import Searchable
 from egan_core.spec.names import label
 from egan_core.spec.runs import Profile, Run
@@ -38,6 +39,9 @@ def trials(records: Iterable[TrialRecord]) -> pd.DataFrame:
     for record in records:
         outcome, chosen = record.outcome, record.trial.hyperparameters
         planned = getattr(record.trial, "architecture", None)
+        if isinstance(planned, Design):  # It sets these itself.
+            own = {name: float(planned[name]) for name in ("learning_rate", "dropout")}
+            chosen = chosen.model_copy(update=own | {"activation": planned["activation"]})
         rows.append(
             {
                 "Stage": record.stage,
@@ -67,7 +71,10 @@ def race(records: Iterable[TrialRecord]) -> pd.DataFrame:
         if each.outcome and each.outcome.epoch and each.stage not in ("search", "final"):
             kind = {"confirm": "Repeated", "tune": "Tuned"}.get(each.stage, "Finished")
             kind = "Dropped out" if each.outcome.dropped else kind
-            described = each.outcome.architecture, settings(each.trial.hyperparameters)
+            described = (
+                each.outcome.architecture,
+                settings(each.trial.hyperparameters, each.outcome.architecture),
+            )
             rows.append((seconds, each.outcome.validation, kind, *described))
     return pd.DataFrame(rows, columns=["Seconds", "Validation", "Kind", "Architecture", "Settings"])
 

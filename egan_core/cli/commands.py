@@ -1,18 +1,16 @@
 """The commands. Outside scripts rely on their names, flags, JSON fields and exit codes."""
 
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from egan_core.api import Workspace
-from egan_core.cli import datasets, display, exports, launch
+from egan_core.cli import datasets, display, exports, launch, studies
 from egan_core.cli.flags import AsJson, DatasetName, Detach, RunId, TableFile, with_flags
 from egan_core.spec.comparisons import ABLATIONS, AblateOptions, CompareOptions
 from egan_core.spec.errors import UserError
 from egan_core.spec.options import AutoOptions, SearchOptions, TrainOptions
-from egan_core.spec.runs import Run
 from egan_core.spec.text import duration, percent
 
 cli = typer.Typer(
@@ -24,6 +22,7 @@ cli = typer.Typer(
 )
 cli.add_typer(datasets.commands)
 cli.add_typer(exports.commands)
+cli.add_typer(studies.commands, name="study")
 
 
 def main() -> None:
@@ -56,7 +55,7 @@ def search(
     change some of them.
     """
     workspace = Workspace()
-    _attend(workspace, workspace.search(dataset, **options), detach, as_json)
+    display.attend(workspace, workspace.search(dataset, **options), detach, as_json)
 
 
 @cli.command()
@@ -66,7 +65,7 @@ def train(
 ) -> None:
     """Train one architecture from scratch and test it."""
     workspace = Workspace()
-    _attend(workspace, workspace.train(dataset, **options), detach, as_json)
+    display.attend(workspace, workspace.train(dataset, **options), detach, as_json)
 
 
 @cli.command()
@@ -76,7 +75,7 @@ def auto(
 ) -> None:
     """Find the best model, single or ensemble, within a time budget."""
     workspace = Workspace()
-    _attend(workspace, workspace.auto(dataset, **options), detach, as_json)
+    display.attend(workspace, workspace.auto(dataset, **options), detach, as_json)
 
 
 @cli.command()
@@ -93,7 +92,7 @@ def compare(
     The search's flags apply to every method. A budget is for each method on each split.
     """
     workspace = Workspace()
-    _attend(workspace, workspace.compare(dataset, **options), detach, as_json, to)
+    display.attend(workspace, workspace.compare(dataset, **options), detach, as_json, to)
 
 
 @cli.command()
@@ -108,7 +107,7 @@ def ablate(
 ) -> None:
     """Repeat a search with one thing changed, over several splits."""
     workspace = Workspace()
-    _attend(workspace, workspace.ablate(dataset, ablation, **options), detach, as_json, to)
+    display.attend(workspace, workspace.ablate(dataset, ablation, **options), detach, as_json, to)
 
 
 @cli.command()
@@ -143,44 +142,19 @@ def show(
 ) -> None:
     """Show a run."""
     workspace = Workspace()
-    _print(display.follow(workspace.watch(run)) if wait else workspace.run(run), as_json, to)
+    display.report(
+        display.follow(workspace.watch(run)) if wait else workspace.run(run), as_json, to
+    )
 
 
 @cli.command()
 def cancel(run: RunId, as_json: AsJson = False) -> None:
     """Stop a run. Its finished trials are kept."""
-    _print(Workspace().cancel(run), as_json)
+    display.report(Workspace().cancel(run), as_json)
 
 
 @cli.command()
 def resume(run: RunId, detach: Detach = False, as_json: AsJson = False) -> None:
     """Carry on with a cancelled, interrupted or failed run."""
     workspace = Workspace()
-    _attend(workspace, workspace.resume(run), detach, as_json)
-
-
-def _print(run: Run, as_json: bool, to: Path | None = None) -> None:
-    if as_json:
-        display.print_json(run.summary())
-    else:
-        display.print_run(run)
-    if to:
-        display.write_table(run, to)
-
-
-def _attend(
-    workspace: Workspace, run: Run, detach: bool, as_json: bool, to: Path | None = None
-) -> None:
-    """Follow a run that this command started. Ctrl-C cancels it."""
-    if detach:
-        return _print(run, as_json)
-    try:
-        run = display.follow(workspace.watch(run))
-    except KeyboardInterrupt:
-        _print(workspace.cancel(run), as_json)
-        raise typer.Exit(130) from None
-    if as_json or not run.error:
-        _print(run, as_json, None if run.error else to)
-    if run.error:
-        raise UserError(run.error)
-    raise typer.Exit(0 if run.state == "done" else 1)
+    display.attend(workspace, workspace.resume(run), detach, as_json)

@@ -6,10 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import typer
+
+from egan_core.api import Workspace
+from egan_core.spec import machine
 from egan_core.spec.errors import UserError
 from egan_core.spec.names import ONE_SHOT, label
 from egan_core.spec.runs import Run
 from egan_core.spec.text import duration, percent, settings
+from egan_core.workflows.planner import Estimate
 
 
 def print_json(document: Any) -> None:
@@ -61,10 +66,10 @@ def _scores(run: Run) -> dict[str, object]:
 def print_run(run: Run) -> None:
     found = {
         "Architecture": run.architecture,
-        "Trained with": run.hyperparameters and settings(run.hyperparameters),
+        "Trained with": run.hyperparameters and settings(run.hyperparameters, run.architecture),
     } | _scores(run)
     lines = {
-        "Dataset": f"{run.dataset}, {run.splits}",
+        "Dataset": f"{', '.join(run.options.get('datasets', [run.dataset]))}, {run.splits}",
         "Model of": run.options.get("source"),
         "State": f"{run.activity}, {run.progress:.0%}" if run.active else run.state,
         "Device": run.device,
@@ -92,7 +97,7 @@ def write_table(run: Run, path: Path) -> None:
     from egan_core.analysis.leaderboard import as_file
 
     if not run.results:
-        raise UserError(f"Run {run.id} has no table: only comparisons and ablations do.")
+        raise UserError(f"Run {run.id} has no table: only comparisons, ablations and studies do.")
     try:
         path.write_text(as_file(run, path.suffix.lower()), encoding="utf-8")
     except OSError as error:
@@ -118,3 +123,35 @@ def follow(snapshots: Iterator[Run]) -> Run:
             if bar.disable and run.active and (stage := run.activity.partition(":")[0]) != said:
                 print(said := stage, file=sys.stderr)
     return run
+
+
+def report(run: Run, as_json: bool, to: Path | None = None) -> None:
+    if as_json:
+        print_json(run.summary())
+    else:
+        print_run(run)
+    if to:
+        write_table(run, to)
+
+
+def attend(
+    workspace: Workspace, run: Run, detach: bool, as_json: bool, to: Path | None = None
+) -> None:
+    """Follow a run that this command started. Ctrl-C cancels it."""
+    if detach:
+        return report(run, as_json)
+    try:
+        run = follow(workspace.watch(run))
+    except KeyboardInterrupt:
+        report(workspace.cancel(run), as_json)
+        raise typer.Exit(130) from None
+    if as_json or not run.error:
+        report(run, as_json, None if run.error else to)
+    if run.error:
+        raise UserError(run.error)
+    raise typer.Exit(0 if run.state == "done" else 1)
+
+
+def announce_cost(estimate: Estimate | None) -> None:
+    if estimate:
+        print(f"Roughly {duration(estimate.seconds(machine.cores()))} on the CPU.", file=sys.stderr)

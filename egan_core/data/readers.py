@@ -148,3 +148,15 @@ def ogb_nodes(folder: Path) -> Dataset:
     features = _table(folder / "node-feat.csv.gz", np.float32)
     roles = _roles(len(labels), *parts)
     return Dataset.build(features, _table(folder / "edge.csv.gz").T, labels, roles=roles[None])
+
+
+def ogb_graphs(folder: Path) -> Dataset:
+    """An Open Graph Benchmark set of molecules, such as ogbg-molhiv. Each of an atom's features
+    is a category. Each graph numbers its own nodes, and the bonds' features are not used."""
+    names = ("graph-label", "num-node-list", "num-edge-list", "train", "valid", "test")
+    labels, nodes, edges, *parts = (_table(folder / f"{name}.csv.gz")[:, 0] for name in names)
+    offsets = np.cumsum([0, *nodes])
+    pairs = _table(folder / "edge.csv.gz").T + np.repeat(offsets[:-1], edges)
+    features = sparse.hstack([_one_hot(codes) for codes in _table(folder / "node-feat.csv.gz").T])
+    roles = _roles(len(labels), *parts)[None]
+    return Dataset.build(features, pairs, labels, "graph", graph_offsets=offsets, roles=roles)

@@ -1,5 +1,6 @@
 """The one training loop, shared by searches and trainings on every task."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -9,10 +10,11 @@ from torch import Tensor
 from egan_core.data.dataset import TRAIN, VALIDATION
 from egan_core.data.metrics import score
 from egan_core.engine import networks
-from egan_core.engine.adam import Adam
 from egan_core.engine.batches import Batch
 from egan_core.engine.networks.routes import Route, SinglePath
+from egan_core.engine.optimisers import Adam, Sgd
 from egan_core.engine.problem import Problem
+from egan_core.spec.design import Design, DesignSpace
 from egan_core.spec.models import Model, Space
 from egan_core.spec.options import Hyperparameters
 from egan_core.spec.trials import Step
@@ -26,7 +28,8 @@ class Learner:
         self.problem, self.space, self.random = problem, space, np.random.default_rng(seed)
         self.device = problem.labels.device
         self.network = networks.build(space, problem.shape, options).to(self.device)
-        self.optimiser = Adam(
+        is_sgd = isinstance(space, DesignSpace) and space.only["optimiser"] == "sgd"
+        self.optimiser = (Sgd if is_sgd else Adam)(
             self.network.parameters(), options.learning_rate, options.weight_decay
         )
 
@@ -67,5 +70,8 @@ class Learner:
 def train(learner: Learner, architecture: Model, epochs: int) -> Iterator[Step]:
     path = SinglePath(architecture)
     for epoch in range(1, epochs + 1):
+        if isinstance(architecture, Design):  # It brings its own rate, on a cosine schedule.
+            share = (1 + math.cos(math.pi * (epoch - 1) / epochs)) / 2
+            learner.optimiser.rate = share * float(architecture["learning_rate"])
         loss = learner.train_epoch(lambda batch: learner.update(batch, path))
         yield learner.report(epoch, loss, architecture)

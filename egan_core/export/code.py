@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from egan_core.spec.datasets import Size
+from egan_core.spec.design import Design
 from egan_core.spec.runs import Run
 from egan_core.spec.space import Architecture
 from egan_core.spec.trials import TrainTrial
@@ -30,6 +31,15 @@ _CLASSES = {
     "dense": "Dense",
     "ppr": "PageRank",
 }
+# For a name that the chosen code may use, its import and the line that it goes before.
+_IMPORTS = {
+    "math": ("import math", "from pathlib"),
+    "Callable": ("from collections.abc import Callable", "from pathlib"),
+    "dataclass": ("from dataclasses import dataclass", "from pathlib"),
+    "F": ("from torch.nn import functional as F", "from torch_geometric import utils"),
+    "gnn": ("from torch_geometric import nn as gnn", "from torch_geometric import utils"),
+}
+_ACTIVATIONS = {"relu": "nn.ReLU", "prelu": "nn.PReLU", "swish": "nn.SiLU"}
 _COMBINERS = {"concat": "concat_layers", "max": "max_layers", "lstm": "LstmLayers"}
 _NORMS = {"layer": "nn.LayerNorm", "batch": "nn.BatchNorm1d"}
 
@@ -53,20 +63,22 @@ def _beside(source: str) -> str:
 def _model(settings: str) -> str:
     """The network's file, with the layers that `settings` needs and then `settings` at its end."""
     network = _source("export/standalone", "model.py").partition(_PLACEHOLDERS)[0]
-    library = _source("export/standalone", "layers.py")
+    library = "".join(_source("export/standalone", name) for name in ("layers.py", "networks.py"))
     lines, defined = library.splitlines(keepends=True), {}
     for node in ast.parse(library).body:
         if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Assign):
             name = ast.unparse(node.targets[0]) if isinstance(node, ast.Assign) else node.name
-            defined[name] = "".join(lines[node.lineno - 1 : node.end_lineno])
+            first = node.lineno - 1 - len(getattr(node, "decorator_list", ()))
+            defined[name] = "".join(lines[first : node.end_lineno])
     needed, pending = set[str](), [settings]
     while pending:
         used = {n.id for n in ast.walk(ast.parse(pending.pop())) if isinstance(n, ast.Name)}
         pending += [defined[name] for name in used - needed if name in defined]
         needed |= used
-    if "gnn" in needed:
-        pyg = "from torch_geometric import "
-        network = network.replace(pyg, f"{pyg}nn as gnn\n{pyg}", 1)
+    for name, (line, before) in _IMPORTS.items():
+        if name in needed:
+            network = network.replace(before, f"{line}\n{before}", 1)
+    network = network.replace("from typing import Any\n", "")  # Only the placeholders use it.
     return network + "\n\n".join([*(defined[n] for n in defined if n in needed), settings])
 
 
@@ -77,28 +89,31 @@ def _settings(run: Run, size: Size, models: dict[str, dict[str, TrainTrial]]) ->
         "CLASSES": size.classes,
         "METRIC": f'"{run.metric}"',
         "CLASS_WEIGHTS": run.options["class_weights"],
-        "BATCH_SIZE": run.options["batch_size"],
         "HEADLINE": f'"{next(iter(models))}"',
     }
     lines = [*(f"{name} = {value}" for name, value in constants.items()), "MODELS = {"]
     for model, networks in models.items():
         lines.append(f'    "{model}": [')
         for name, trial in networks.items():
-            fields = {"name": f'"{name}"'} | _design(trial, size, run.task == "graph")
+            is_design = isinstance(trial.architecture, Design)
+            fields = (_space_design if is_design else _design)(trial, size, run.task == "graph")
+            fields = {"name": f'"{name}"'} | {k: v for k, v in fields.items() if v is not None}
+            fields |= trial.model_dump(include={"epochs", "patience", "seed"})
+            fields["batch_size"] = trial.data.batch_size or size.nodes
             arguments = (f"            {field}={value}," for field, value in fields.items())
-            lines += ["        Design(", *arguments, "        ),"]
+            lines += [f"        {'Space' * is_design}Design(", *arguments, "        ),"]
         lines.append("    ],")
     return "\n".join([*lines, "}", ""])
 
 
 def _design(trial: TrainTrial, size: Size, pools_graphs: bool) -> dict[str, Any]:
-    """The source of each field of a `Design` that is not to keep its default."""
+    """The source of each field of a `Design`; None keeps its default."""
     architecture, chosen = trial.architecture, trial.hyperparameters
     assert isinstance(architecture, Architecture)
     layers = ", ".join(_CLASSES.get(name, name) for name in architecture.aggregators)
     kept = [i for i, feeds in enumerate([architecture.input_skip, *architecture.skips, 1]) if feeds]
     is_summed = pools_graphs and architecture.readout == "sum"
-    fields = {
+    return {
         "layers": f"[{layers}]",
         "kept": kept,
         "combine": _COMBINERS.get(architecture.layer_aggregator),
@@ -111,6 +126,25 @@ def _design(trial: TrainTrial, size: Size, pools_graphs: bool) -> dict[str, Any]
         "combined_width": chosen.hidden
         * (len(kept) if architecture.layer_aggregator == "concat" else 1),
         **chosen.model_dump(exclude={"hidden", "activation"}),
-        **trial.model_dump(include={"epochs", "patience", "seed"}),
     }
-    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _space_design(trial: TrainTrial, size: Size, pools_graphs: bool) -> dict[str, Any]:
+    design, chosen = trial.architecture, trial.hyperparameters
+    assert isinstance(design, Design)
+    widths = design.widths(size.features, size.classes, chosen.hidden)
+    *layers, (_, last, _) = design.shapes(size.features, widths)
+    return {
+        **{
+            part: [each[1:] for each in layers if each[0] == part] for part in ("pre", "mp", "post")
+        },
+        "embedding_width": last,
+        **{name: f'"{design[name]}"' for name in ("connectivity", "aggregation")},
+        "batch_norm": design["batch_norm"] == "on",
+        "dropout": float(design["dropout"]),
+        "activation": _ACTIVATIONS[design["activation"]],
+        "readout_divisor": size.nodes / size.graphs if pools_graphs else None,
+        "uses_sgd": design["optimiser"] == "sgd",
+        "learning_rate": float(design["learning_rate"]),
+        "weight_decay": chosen.weight_decay,
+    }

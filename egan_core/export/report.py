@@ -68,7 +68,7 @@ def _model(result: Result, name: str) -> dict[str, Any]:
     networks = pd.DataFrame(
         {
             "Architecture": record.outcome.architecture,
-            "Trained with": settings(record.trial.hyperparameters),
+            "Trained with": settings(record.trial.hyperparameters, record.outcome.architecture),
             "Seed": record.trial.seed,
             f"Validation {label(metric)}": percent(record.outcome.validation),
         }

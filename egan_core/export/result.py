@@ -15,12 +15,14 @@ from egan_core.data.outputs import EMBEDDED, Outputs
 from egan_core.data.splits import split_roles
 from egan_core.export.predictions import Predictions
 from egan_core.spec.datasets import DatasetInfo
+from egan_core.spec.design import Design
 from egan_core.spec.errors import UserError
 from egan_core.spec.importing import Names
 from egan_core.spec.models import Model, parse_model
 from egan_core.spec.options import PredictOptions
 from egan_core.spec.runs import Run
 from egan_core.spec.space import Architecture
+from egan_core.spec.studies import STUDIES
 from egan_core.spec.trials import TrainTrial, TrialRecord
 from egan_core.store.store import Store
 
@@ -51,6 +53,11 @@ class Result:
 
     def __post_init__(self) -> None:
         run = self.run
+        if run.kind in STUDIES:
+            raise UserError(
+                f"Run {run.id} is a study, which has no one model. Train a design to export it, "
+                f"or save the study's table with: egan show {run.id} --to FILE.csv"
+            )
         if run.state != "done":
             cure = f"Wait for it: egan show {run.id} --wait" if run.active else "Resume it first."
             raise UserError(f"Run {run.id} is {run.state}, so it has no result yet. {cure}")
@@ -131,9 +138,9 @@ class Result:
 
     @property
     def why_no_code(self) -> str | None:
-        if self.models and not isinstance(self.architecture, Architecture):
+        if self.models and not isinstance(self.architecture, Architecture | Design):
             return (
-                f"{self.run.architecture} lies outside the paper's space and the wide one, so it "
+                f"{self.run.architecture} is a baseline's or GraphNAS's network, so it "
                 "has no model.py. EGAN itself still predicts with it."
             )
         return self.why_no_model

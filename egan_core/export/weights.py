@@ -36,7 +36,7 @@ def standalone(weights: dict[str, Array]) -> dict[str, Array]:
 
 def _reshaped(weights: dict[str, Array]) -> Iterator[tuple[str, Array]]:
     for name, values in weights.items():
-        if name == "embed.weight":
+        if re.fullmatch(r"(embed|(pre|mp|post)\.\d+\.own)\.weight", name):
             yield name, values.T
         elif re.search(r"\.(gat|breadth)\.attend$", name):
             yield name.replace("attend", "att_src"), values[:1]

@@ -8,6 +8,7 @@ import networkx as nx
 
 from egan_core.figures import theme
 from egan_core.figures.theme import Figure
+from egan_core.spec.design import Design
 from egan_core.spec.macro import Macro
 from egan_core.spec.models import Model, Published
 from egan_core.spec.names import label
@@ -17,10 +18,25 @@ _BOX = 132  # Pixels across a step.
 _RESIDUALS = {"add": "residual", "linear": "linear residual"}
 
 
+def _design_steps(design: Design, pools_graphs: bool) -> dict[str, tuple[str, str]]:
+    extras = ["batch norm"] * (design["batch_norm"] == "on") + [label(design["activation"])]
+    each = ", ".join(extras) + f"<br>dropout {design['dropout']}" * (design["dropout"] != "0")
+    joined = each + {"stack": ""}.get(
+        kind := design["connectivity"], f"<br>{kind.replace('_', '-')}"
+    )
+    steps = {f"Pre {i + 1}": ("dense", each) for i in range(int(design["pre"]))}
+    passing = f"sage_{design['aggregation']}", joined
+    steps |= {f"Layer {i + 1}": passing for i in range(int(design["mp"]))}
+    steps |= {"Readout": ("sum", "")} if pools_graphs else {}
+    return steps | {f"Post {i}": ("dense", each) for i in range(1, int(design["post"]))}
+
+
 def _steps(model: Model, pools_graphs: bool) -> dict[str, tuple[str, str]]:
     """Each slot's choice, and a line on what else is done there."""
     if isinstance(model, Published):
         return {"Network": (model.name, "")}
+    if isinstance(model, Design):
+        return _design_steps(model, pools_graphs)
     if isinstance(model, Macro):
         steps = {
             f"Layer {i}": (attention, f"{pool}, {activation}<br>{heads} heads, width {width}")

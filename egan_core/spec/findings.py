@@ -82,7 +82,8 @@ class Difference(BaseModel):
 class Standing(BaseModel):
     """A method's row: means over the `splits` that it has finished, and the spread over them.
 
-    `lead` is by how much the comparison's first searcher beats it.
+    `lead` is by how much the comparison's first searcher beats it. A study's rows have a value's
+    mean `rank` over its setups, or the task that one is `like` and Kendall's `tau` with it.
     """
 
     method: str
@@ -97,4 +98,7 @@ class Standing(BaseModel):
     search_seconds: float | None = None
     seconds: float | None = None
     lead: Difference | None = None
+    rank: float | None = None
+    like: str | None = None
+    tau: float | None = None
     error: str | None = None

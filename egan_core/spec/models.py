@@ -1,8 +1,9 @@
-"""Everything that can be trained: an architecture of either space, or a published network."""
+"""Everything that can be trained: an architecture of any space, or a published network."""
 
 from dataclasses import dataclass
 from typing import Self
 
+from egan_core.spec.design import Design, DesignSpace
 from egan_core.spec.macro import Macro, MacroSpace
 from egan_core.spec.names import Task
 from egan_core.spec.space import Architecture, SearchSpace
@@ -32,14 +33,16 @@ class Published:
         return self
 
 
-Model = Architecture | Macro | Published
-Searchable = SearchSpace | MacroSpace
+Model = Architecture | Macro | Design | Published
+Searchable = SearchSpace | MacroSpace | DesignSpace
 Space = Searchable | Published
 
 
 def parse_model(text: str) -> Model:
     if (name := text.strip().lower()) in PUBLISHED:
         return Published(name)
+    if name.partition("/")[0].strip() == "design":
+        return Design.parse(text)
     return Macro.parse(text) if ":" in text else Architecture.parse(text)
 
 

@@ -12,9 +12,10 @@ from pydantic import (
 )
 
 from egan_core.spec import names
+from egan_core.spec.design import DesignSpace
 from egan_core.spec.errors import UserError
 from egan_core.spec.macro import MacroSpace
-from egan_core.spec.models import parse_model
+from egan_core.spec.models import Searchable, parse_model
 from egan_core.spec.space import SearchSpace
 
 MAX_EPOCHS = 100_000
@@ -179,10 +180,11 @@ class SearchOptions(TrainingOptions, StrategyOptions):
         "Preset",
         "quick takes seconds on small graphs; paper follows the paper's protocol.",
     )
-    space: Literal["paper", "wide", "graphnas"] = option(
+    space: Literal["paper", "wide", "graphnas", "design", "condensed"] = option(
         "paper",
         "Space",
-        "wide adds depth, residuals and normalisation to the paper's; graphnas is GraphNAS's own.",
+        "wide adds depth, residuals and normalisation to the paper's; graphnas is GraphNAS's own; "
+        "design and condensed are those of You et al. 2020.",
     )
     layers: int = option(
         3,
@@ -244,7 +246,9 @@ class SearchOptions(TrainingOptions, StrategyOptions):
         return {"epochs": self.train_epochs, "patience": self.patience}
 
     @property
-    def search_space(self) -> SearchSpace | MacroSpace:
+    def search_space(self) -> Searchable:
+        if self.space in ("design", "condensed"):
+            return DesignSpace.general() if self.space == "design" else DesignSpace.condensed()
         if self.space == "graphnas":
             return MacroSpace.whole(self.layers)
         space = SearchSpace.uniform(

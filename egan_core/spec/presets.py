@@ -1,16 +1,20 @@
 """Complete options for a dataset: a preset's values, overridden by the user's, then checked."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from egan_core.spec import names
 from egan_core.spec.comparisons import AblateOptions, CompareOptions, PairedOptions
 from egan_core.spec.datasets import PROXY_FRACTION, DatasetInfo
+from egan_core.spec.design import MOST_EPOCHS, Design
 from egan_core.spec.errors import UserError
 from egan_core.spec.models import misfit, parse_model
 from egan_core.spec.options import AutoOptions, RunOptions, SearchOptions, TrainOptions
+from egan_core.spec.studies import DesignsOptions, RecommendOptions, SimilarityOptions, StudyOptions
 
 _SMALL_GRAPH = 5000
+_DESIGN_SPACES = ("design", "condensed")
 _S = TypeVar("_S", bound=SearchOptions)
 _P = TypeVar("_P", bound=PairedOptions)
 
@@ -73,6 +77,7 @@ def _searching(kind: type[_S], info: DatasetInfo, given: dict[str, Any]) -> _S:
     values |= {"tune": 4} if issubclass(kind, PairedOptions) and is_quick else {}
     values |= {"proxy": PROXY_FRACTION} if info.is_large else {}
     values |= _wide(info) if given.get("space") == "wide" else {}
+    values |= {"tune": 0} if given.get("space") in _DESIGN_SPACES else {}  # Designs set those.
     if given.get("budget"):  # The cap on width only saves time, and the budget now sees to that.
         values["tune_hidden"] = _paper(info)["tune_hidden"]
     options = kind.checked(**values | given)
@@ -87,6 +92,11 @@ def _searching(kind: type[_S], info: DatasetInfo, given: dict[str, Any]) -> _S:
 
 
 def _check_strategy(options: SearchOptions) -> None:
+    if options.space in _DESIGN_SPACES and options.strategy in names.ONE_SHOT:
+        raise UserError(
+            f"The {options.strategy} strategy shares weights, which designs that train differently "
+            "cannot. Choose the strategy random, bayesian, evolution or graphnas."
+        )
     if options.space == "graphnas" and options.strategy in ("egan", *names.MIXING):
         raise UserError(
             f"The {options.strategy} strategy needs candidates of one width, which the graphnas "
@@ -101,6 +111,8 @@ def search_options(info: DatasetInfo, **given: Any) -> SearchOptions:
 
 def train_options(info: DatasetInfo, **given: Any) -> TrainOptions:
     values = _for_runs(info) | for_training(info.task) | {"epochs": _train_epochs(info)}
+    if isinstance(parse_model(str(given.get("arch", "gcn"))), Design):
+        values |= {"epochs": MOST_EPOCHS, "hidden": 64, "weight_decay": 5e-4}
     _check_split(info, options := TrainOptions.checked(**values | given))
     if reason := misfit(parse_model(options.arch), info.task):
         raise UserError(f"{options.arch} does not suit {info.name}: {reason}.")
@@ -141,6 +153,17 @@ def ablate_options(info: DatasetInfo, **given: Any) -> AblateOptions:
         raise UserError("Only the egan strategy has a plain gradient to try. Leave the strategy.")
     if options.ablation != "depth" and options.space == "graphnas":
         raise UserError("Only depth can be ablated in the graphnas space. Choose another space.")
+    if options.space in _DESIGN_SPACES:
+        raise UserError("To vary one thing in the design space, use: egan study designs")
+    return options
+
+
+def study_options(kind: type[StudyOptions], info: DatasetInfo, **given: Any) -> StudyOptions:
+    """`info` is that of any one of the study's datasets."""
+    options = kind.checked(**{"metric": info.metric} | given)
+    _check_split(info, options)
+    if kind is RecommendOptions and len(options.datasets) > 1:
+        raise UserError("A recommendation is for one dataset. Name only one.")
     return options
 
 
@@ -159,4 +182,7 @@ COMPLETE: dict[str, Callable[..., RunOptions]] = {
     "auto": auto_options,
     "compare": compare_options,
     "ablate": ablate_options,
+    "designs": partial(study_options, DesignsOptions),
+    "similarity": partial(study_options, SimilarityOptions),
+    "recommend": partial(study_options, RecommendOptions),
 }

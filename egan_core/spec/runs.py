@@ -15,10 +15,15 @@ from egan_core.spec.options import (
     SearchOptions,
     TrainOptions,
 )
+from egan_core.spec.studies import DesignsOptions, RecommendOptions, SimilarityOptions
 
 State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
-Kind = Literal["search", "train", "auto", "compare", "ablate", "predict"]
-Stage = Literal["search", "try", "retrain", "tune", "race", "confirm", "final", "check", "predict"]
+Kind = Literal[
+    "search", "train", "auto", "compare", "ablate", "predict", "designs", "similarity", "recommend"
+]
+Stage = Literal[
+    "search", "try", "retrain", "tune", "race", "confirm", "final", "check", "predict", "study"
+]
 
 OPTIONS: dict[Kind, type[RunOptions]] = {
     "search": SearchOptions,
@@ -27,6 +32,9 @@ OPTIONS: dict[Kind, type[RunOptions]] = {
     "compare": CompareOptions,
     "ablate": AblateOptions,
     "predict": PredictOptions,
+    "designs": DesignsOptions,
+    "similarity": SimilarityOptions,
+    "recommend": RecommendOptions,
 }
 STAGES: dict[Stage, str] = {
     "search": "Searching",
@@ -38,6 +46,7 @@ STAGES: dict[Stage, str] = {
     "final": "Final training",
     "check": "Checking the search",
     "predict": "Predicting",
+    "study": "Training designs",
 }
 
 

@@ -28,7 +28,9 @@ def points(difference: Difference | None) -> str:
     return f"{100 * difference.mean:+.1f} ({low:+.1f} to {high:+.1f})"
 
 
-def settings(chosen: Hyperparameters) -> str:
+def settings(chosen: Hyperparameters, architecture: str | None) -> str:
+    if str(architecture).startswith("design"):  # It sets the others itself.
+        return f"a parameter budget of width {chosen.hidden}, L2 {chosen.weight_decay:g}"
     return (
         f"width {chosen.hidden}, learning rate {chosen.learning_rate:g}, "
         f"L2 {chosen.weight_decay:g}, dropout {chosen.dropout:g}, {chosen.activation.upper()}"

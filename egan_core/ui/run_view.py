@@ -123,7 +123,7 @@ def architecture(run: Run, text: str | None) -> None:
         st.code(text, language=None, wrap_lines=True)
     if run.hyperparameters and text == run.architecture:
         size = f"; {run.parameters:,} parameters" if run.parameters else ""
-        st.caption(f"Trained with {settings(run.hyperparameters)}{size}.")
+        st.caption(f"Trained with {settings(run.hyperparameters, text)}{size}.")
 
 
 def search(workspace: Workspace, run: Run, records: Sequence[TrialRecord]) -> None:

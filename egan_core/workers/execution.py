@@ -11,6 +11,7 @@ from egan_core.data.dataset import Dataset
 from egan_core.data.library import Library
 from egan_core.data.outputs import Outputs
 from egan_core.spec import machine
+from egan_core.spec.datasets import DatasetInfo
 from egan_core.spec.errors import CancelledError, UserError, describe
 from egan_core.spec.findings import Entry
 from egan_core.spec.machine import Allowance, Device
@@ -19,6 +20,7 @@ from egan_core.spec.trials import Outcome, Step, TrialRecord, lane_turn
 from egan_core.spec.versions import versions
 from egan_core.store.store import Store
 from egan_core.workers.scheduler import Claim, Scheduler
+from egan_core.workflows import studies
 from egan_core.workflows.auto import auto
 from egan_core.workflows.clock import Clock
 from egan_core.workflows.compare import compare
@@ -35,6 +37,9 @@ WORKFLOWS: dict[Kind, Callable[[Study, Any], object]] = {
     "compare": compare,
     "ablate": compare,
     "predict": predict,
+    "designs": studies.designs,
+    "similarity": studies.similarity,
+    "recommend": studies.recommend,
 }
 _VERSIONS = versions()
 _WAITING = {
@@ -78,12 +83,18 @@ class Execution:
         self._store.end_run(self.run.id, ["running"], **end)
         self._scheduler.pool.wake()
 
-    def _study(self) -> Study:
+    def open(self, name: str, fingerprint: str | None) -> tuple[DatasetInfo, str, Dataset]:
         def downloading(text: str, share: float | None) -> None:
             self.record(activity=text if share is None else f"{text}: {share:.0%}")
 
-        run, options = self.run, self._options
-        fingerprint = run.fingerprint or self._library.prepare(run.dataset, downloading)
+        fingerprint = fingerprint or self._library.prepare(name, downloading)
+        return self._library.info(name), fingerprint, self._library.load(fingerprint)
+
+    def _study(self) -> Study:
+        options, (_, fingerprint, dataset) = (
+            self._options,
+            self.open(self.run.dataset, self.run.fingerprint),
+        )
         while (accelerators := self._scheduler.pool.accelerators) is None:
             self.record(activity=self._waiting())
             time.sleep(0.05)
@@ -94,7 +105,6 @@ class Execution:
         budget = getattr(options, "budget", 0)
         # A short wait to get going counts against a budget. A download or a compilation does not.
         clock = Clock(budget, max(self._start, time.monotonic() - 0.2 * budget))
-        dataset = self._library.load(fingerprint)
         return Study(self, dataset, fingerprint, options, self._allowance, clock)
 
     def submit(self, job: Job) -> Future[Outcome]:
@@ -137,6 +147,9 @@ class Execution:
         with self._lock:  # Two lanes may derive the same one.
             return dataset.save(self._library.converted)
 
+    def runs(self, *kinds: Kind) -> list[Run]:
+        return self._store.runs(kinds=kinds)
+
     def trials(self, run: str | None = None) -> list[TrialRecord]:
         return self._store.trials(run or self.run.id)
 
@@ -157,7 +170,7 @@ class Execution:
         if claims:
             job = min(claims, key=lambda claim: claim.job.rank).job
             activity = STAGES[job.stage]
-            if job.lane:
+            if job.lane and "splits" in self.run.options:
                 turn, turns = lane_turn(job.lane) + 1, self.run.options["splits"]
                 activity = f"Round {turn} of {turns}: {activity.lower()}"
             fields = {"activity": activity, "seconds_left": self._seconds_left(progress)}

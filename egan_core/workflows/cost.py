@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import NamedTuple, Self
 
 from egan_core.spec.datasets import FANOUT, Size
+from egan_core.spec.design import DesignSpace
 from egan_core.spec.errors import UserError
 from egan_core.spec.macro import MacroSpace
 from egan_core.spec.models import Published, Space
@@ -72,6 +73,12 @@ class Work:
             messages = any("max" in choices for choices in aggregations)
             hidden = round(fmean(int(width) for choices in widths for width in choices))
             space = SearchSpace(attentions, (), ("none",))
+        elif isinstance(space, DesignSpace):
+            design = space.architecture([len(values) // 2 for values in space.open])
+            hidden = design.widths(size.features, size.classes, hidden)[0]
+            batch_size = batch_size and int(design["batch_size"])
+            layers = [("sage_mean",)] * int(design["mp"]) + [("dense",)] * int(design["pre"])
+            space = SearchSpace(tuple(layers), (), ("none",), norms=("batch",))
         return cls(size, task, space, hidden, batch_size, messages=messages)
 
     @property

@@ -14,6 +14,13 @@ from egan_core.spec.models import Space, parse_model
 from egan_core.spec.names import MIXING, ONE_SHOT, Task
 from egan_core.spec.options import AutoOptions, RunOptions, SearchOptions, TrainOptions
 from egan_core.spec.runs import Stage
+from egan_core.spec.studies import (
+    ANCHORS,
+    DesignsOptions,
+    RecommendOptions,
+    StudyOptions,
+    library_designs,
+)
 from egan_core.workflows.cost import Work
 
 _PASSES = {"asng": 1.5, "graphnas_ws": 1.3, "darts": 1.7}  # Of a step, beside a plain one's.
@@ -88,6 +95,21 @@ class Planner:
             seconds = options.repeats * options.epochs * work.epoch_seconds()
             return Estimate.of({"final": seconds}, [work])
         return Estimate({}, budget=options.budget if isinstance(options, AutoOptions) else 0)
+
+    def designs(self, dataset: str, options: StudyOptions) -> Estimate:
+        """A study's work on one of its datasets, which has this planner's size."""
+        if isinstance(options, DesignsOptions):
+            tried = [d for each in options.draw() if each.dataset == dataset for d in each.designs]
+        elif isinstance(options, RecommendOptions):
+            tried = library_designs()[:ANCHORS] + library_designs()[:1] * options.repeats * 4
+        else:
+            tried = library_designs()[: None if getattr(options, "all_designs", 0) else ANCHORS]
+        sample = tried[:50]
+        works = [self.work(design.space, options.hidden) for design in sample]
+        times = (
+            w.epoch_seconds() * d.epochs(options.epochs) for w, d in zip(works, sample, strict=True)
+        )
+        return Estimate.of({"study": len(tried) * fmean(times)}, works) if tried else Estimate({})
 
     def method(self, row: Method, options: SearchOptions) -> Estimate:
         """One method on one split. One that cannot fit fails at once, and by itself."""

@@ -6,8 +6,9 @@ from typing import Any, Protocol
 
 from egan_core.data.dataset import Dataset
 from egan_core.data.outputs import Outputs
+from egan_core.spec.datasets import DatasetInfo
 from egan_core.spec.findings import Entry
-from egan_core.spec.runs import Stage
+from egan_core.spec.runs import Kind, Run, Stage
 from egan_core.spec.trials import Outcome, Step, Trial, TrialRecord
 from egan_core.workflows.cost import Work
 
@@ -49,6 +50,12 @@ class Runner(Protocol):
 
     def keep(self, dataset: Dataset) -> str:
         """Make a derived dataset available to trials, and return its fingerprint."""
+
+    def open(self, name: str, fingerprint: str | None) -> tuple[DatasetInfo, str, Dataset]:
+        """Another dataset with its fingerprint: the one that is pinned, or else by its name."""
+
+    def runs(self, *kinds: Kind) -> list[Run]:
+        """The workspace's runs of some kinds, the newest first."""
 
     def trials(self, run: str | None = None) -> list[TrialRecord]:
         """The trials of a run: by default this one's, with any from before it was resumed."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from egan_core.data.dataset import Dataset
 from egan_core.spec.datasets import FANOUT
+from egan_core.spec.design import Design
 from egan_core.spec.machine import Allowance
 from egan_core.spec.models import Model
 from egan_core.spec.options import Hyperparameters, RunOptions, SearchOptions, StrategyOptions
@@ -83,6 +84,8 @@ class Study:
         """`settings` are further fields of the trial, such as its epochs and patience."""
         work = self.planner.work(model.space, chosen.hidden)
         fields = self.fields(work, chosen, number) | settings
+        if isinstance(model, Design):  # Its schedule runs to the end.
+            fields |= {"epochs": model.epochs(settings["epochs"]), "patience": 0}
         return Job(TrainTrial(**fields, architecture=model), work)
 
     def fields(self, work: Work, chosen: Hyperparameters, number: int) -> dict[str, Any]:

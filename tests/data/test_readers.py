@@ -114,6 +114,23 @@ def test_arxiv_is_read_with_its_own_split(server, library, monkeypatch):
     assert set(zip(*ours.adjacency.nonzero(), strict=True)) == pairs
 
 
+def test_molhiv_is_read_with_its_scaffold_split(server, library, monkeypatch):
+    zipped(samples.write_molhiv, "hiv", "hiv")(server.folder)
+    redirect(monkeypatch, server, "ogbg-molhiv")
+    ours, (kinds, edges, labels, offsets) = (
+        library.load(library.prepare("molhiv")),
+        samples.collection(),
+    )
+    assert np.array_equal(ours.features, np.hstack([np.eye(3)[kinds], np.eye(2)[kinds % 2]]))
+    assert set(zip(*ours.adjacency.nonzero(), strict=True)) == set(map(tuple, edges.T))
+    assert (ours.labels.tolist(), ours.graph_offsets.tolist()) == (
+        labels.tolist(),
+        offsets.tolist(),
+    )
+    assert ours.roles.tolist() == [[TRAIN] * 20 + [VALIDATION] * 10 + [TEST] * 10]
+    assert library.info("molhiv").metric == "roc_auc"
+
+
 def test_any_tu_set_is_fetched_by_name_and_degrees_stand_in_for_features(
     server, library, monkeypatch
 ):

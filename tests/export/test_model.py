@@ -20,12 +20,15 @@ NODE = [
     "dense,ppr/0/none/residual=linear/norm=batch",
     "sage_lstm//lstm/input=1",
     "gin//lstm",
+    "design/pre=2/mp=4/post=2/connectivity=skip_cat/aggregation=max/dropout=0.3",
+    "design/connectivity=skip_sum/aggregation=mean/batch_norm=off/activation=swish",
 ]
 GRAPH = [
     "gin,sage_lstm,gat_cos,ppr/1,1,1/concat/input=1/norm=batch",
     "sage_sum,gat_sym,geniepath/1,0/max/mean/input=1/residual=linear",
     "sage_max,gat_linear,dense/0,1/lstm/max/residual=add/norm=layer",
     "gcn,gat,sage_mean,gat_gen_linear/1,0,0/concat/attention",
+    "design/post=3/activation=relu/optimiser=sgd",
 ]
 MULTILABEL = ["gat,sage_lstm,gin/1,1/lstm/residual=add/norm=batch", "gcn,geniepath/0/none"]
 
@@ -100,6 +103,7 @@ def test_the_scripts_predict_and_retrain(workspace, datasets, club, race, tmp_pa
     pooling = workspace.train(graphs, "gin,sage_lstm/1/max", **settings, metric="roc_auc")
     others = [
         workspace.train(tissues, "dense,dense/1/concat", **settings, learning_rate=0.05),
+        workspace.train(thin, "design/post=2", **settings),
         workspace.train(thin, "sage_mean", **settings, feature_dropout=0.1, learning_rate=0.05),
     ]
     new = {club.id: people(60, seed=1), race.id: people(60, seed=1), pooling.id: molecules(12, 1)}

@@ -36,10 +36,12 @@ def test_a_seed_fixes_every_step(strategy):
             {"space": "wide", "aggregators": "gcn", "layer_aggregators": LAYER_AGGREGATORS},
         ),
         ("node", {"space": "graphnas"}),
+        ("graph", {"space": "condensed"}),
     ],
 )
 def test_the_answer_lies_in_the_space(strategy, task, space):
-    if space.get("space") == "graphnas" and strategy in ("egan", "snas", "darts"):
+    barred = {"graphnas": ("egan", "snas", "darts"), "condensed": ONE_SHOT}
+    if strategy in barred.get(space.get("space"), ()):
         space = {"aggregators": "gcn", "layer_aggregators": "none"}  # A space of one.
     options = brief(strategy=strategy, layers=2, **space)
     found = parse_model(InProcess(samples.dataset(task), options).fields["architecture"])

@@ -18,18 +18,19 @@ from egan_core.spec.options import Hyperparameters
 class Embedding(nn.Module):
     """A linear map of dense or sparse features. The weight is [features, width]."""
 
-    def __init__(self, features: int, width: int) -> None:
+    def __init__(self, features: int, width: int, bias: bool = True) -> None:
         super().__init__()
         bound = features**-0.5
         self.weight = nn.Parameter(torch.empty(features, width).uniform_(-bound, bound))
-        self.bias = nn.Parameter(torch.empty(width).uniform_(-bound, bound))
+        self.bias = nn.Parameter(torch.empty(width).uniform_(-bound, bound)) if bias else None
 
     def forward(self, features: Tensor | Matrix, dropout: float) -> Tensor:
         if isinstance(features, Tensor):
             return linear(dense.dropout(features, dropout), self.weight.T, self.bias)
         if dropout:
             features = Matrix(features.graph, dense.dropout(features.weights, dropout))
-        return sparse.weighted_sum(features, self.weight).add_(self.bias)
+        mapped = sparse.weighted_sum(features, self.weight)
+        return mapped if self.bias is None else mapped.add_(self.bias)
 
 
 class BatchNorm(nn.BatchNorm1d):

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 
 from egan_core.data.dataset import Array
-from egan_core.engine.adam import Adam
 from egan_core.engine.batches import Batch
 from egan_core.engine.networks.routes import Mixture
+from egan_core.engine.optimisers import Adam
 from egan_core.engine.strategies.base import Strategy
 from egan_core.engine.training import Learner
 from egan_core.spec.options import StrategyOptions

@@ -15,6 +15,7 @@ from egan_core.spec.importing import MAX_CLASSES, Names
 from egan_core.spec.models import parse_model
 from egan_core.spec.options import MAX_EPOCHS
 from egan_core.spec.runs import OPTIONS
+from egan_core.spec.studies import STUDIES
 from egan_core.spec.trials import SearchTrial, Step, TrainTrial
 
 
@@ -26,7 +27,10 @@ def require(condition: Any, fault: str) -> None:
 def record(manifest: Manifest, steps: dict[str, list[Step]]) -> None:
     """Names of layers end up in generated code, so each must be one of EGAN's own."""
     run, trials = manifest.run, {each.key: each.trial for each in manifest.trials}
-    require(run.state == "done" and run.kind != "predict", "its run is not a finished one")
+    require(
+        run.state == "done" and run.kind not in ("predict", *STUDIES),
+        "its run is not a finished one",
+    )
     OPTIONS[run.kind].checked(**run.options)
     Manifest.model_validate_json(manifest.model_dump_json())  # It must read back from the store.
     times = filter(None, (run.created, run.started, run.updated, run.finished))

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors.torch import save_file
@@ -21,18 +22,18 @@ from egan_core.export.standalone.graphs import TEST, TRAIN, VALIDATION, exported
 Loss = Callable[[Tensor, Tensor], Tensor]
 
 
-def batches(data: Data, role: int, shuffle: bool = False) -> list[Tensor]:
+def batches(data: Data, role: int, size: int | None = None) -> list[Tensor]:
     """The nodes or graphs of a role: all at once in one graph, and else some graphs at a time."""
     (items,) = torch.where(data.role == role)
-    if data.batch is None or not shuffle:
+    if data.batch is None or size is None:
         return [items]
     owners = items if model.TASK == "graph" else data.batch[items]
     graphs = owners.unique()
-    parts = graphs[torch.randperm(len(graphs))].split(model.BATCH_SIZE)
+    parts = graphs[torch.randperm(len(graphs))].split(size)
     return [items[torch.isin(owners, part)] for part in parts]
 
 
-def logits_of(network: model.Network, data: Data, items: Tensor) -> Tensor:
+def logits_of(network: torch.nn.Module, data: Data, items: Tensor) -> Tensor:
     if data.batch is None:
         return network(data.x, data.edge_index)[items]
     nodes = torch.isin(data.batch, items if model.TASK == "graph" else data.batch[items].unique())
@@ -64,16 +65,15 @@ def score(logits: list[Tensor], labels: Tensor) -> float:
     return metrics.f1_score(labels, predicted, average=model.METRIC[:5], zero_division=0)
 
 
-def train(design: model.Design, data: Data) -> model.Network:
+def train(design: Any, data: Data) -> torch.nn.Module:
     """The network as it was in its best epoch on validation."""
     torch.manual_seed(design.seed)
-    network, loss = model.Network(design), loss_function(data.y[data.role == TRAIN])
-    optimiser = torch.optim.Adam(
-        network.parameters(), design.learning_rate, weight_decay=design.weight_decay
-    )
+    network, loss = design.network(), loss_function(data.y[data.role == TRAIN])
+    optimiser = design.optimiser(network)
     best, lowest, gained, kept = (-1.0, 0.0), math.inf, 0, copy.deepcopy(network.state_dict())
     for epoch in range(1, design.epochs + 1):
-        for items in batches(data, TRAIN, shuffle=True):
+        optimiser.param_groups[0]["lr"] = design.rate(epoch)
+        for items in batches(data, TRAIN, design.batch_size):
             optimiser.zero_grad()
             loss(logits_of(network.train(), data, items), data.y[items]).backward()
             optimiser.step()
@@ -100,10 +100,11 @@ def main() -> None:
     if options.to.exists():
         parser.error(f"{options.to} exists. Name another folder with --to.")
     data = exported()
-    networks = [train(design, data) for design in model.MODELS[options.model]]
+    designs = model.MODELS[options.model]
+    networks = [train(design, data) for design in designs]
     options.to.mkdir(parents=True)
-    for network in networks:
-        save_file(network.state_dict(), options.to / f"{network.design.name}.safetensors")
+    for design, network in zip(designs, networks, strict=True):
+        save_file(network.state_dict(), options.to / f"{design.name}.safetensors")
     for name, role in [("Validation", VALIDATION), ("Test", TEST)]:
         (items,) = batches(data, role)
         with torch.no_grad():
