@@ -37,7 +37,9 @@ def _known(workspace: Workspace, shown: Run | None) -> dict[str, Drawn]:
     """The architectures that runs have found, by title, those of `shown` first."""
     known: dict[str, Drawn] = {}
     for run in [*filter(None, [shown]), *workspace.runs(_RECENT_RUNS)]:
-        found = {row.title: row.architecture for row in run.results}
+        found: dict[str, str | None] = {
+            row.title: row.architecture for row in run.results if row.architecture
+        }
         for name, text in (found or {run.kind.capitalize(): run.architecture}).items():
             title = f"{name} on {run.dataset} ({run.id})"
             if text:

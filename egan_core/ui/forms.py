@@ -97,8 +97,9 @@ def search_options(info: DatasetInfo) -> dict[str, Any]:
     form = Form("search", info, **deciding)
     form.idle |= {"trials"} if deciding["strategy"] in ONE_SHOT else _ONE_SHOT_ONLY
     form.idle |= set() if deciding["strategy"] == "egan" else {"signal", "gradient"}
-    if deciding["space"] == "graphnas":
-        form.idle |= {"aggregators", "skips", "layer_aggregators", "readouts", "hidden"}
+    if deciding["space"] not in ("paper", "wide"):
+        form.idle |= {"aggregators", "skips", "layer_aggregators", "readouts"}
+        form.idle |= {"hidden"} if deciding["space"] == "graphnas" else {"layers"}
     form.row("layers", "trials" if "epochs" in form.idle else "epochs", "hidden", "temperature")
     form.row("searches", "seed", "split", "device")
     form.row("aggregators")
@@ -206,10 +207,8 @@ def cost_estimate(
         cost.peak_bytes
     )
     st.caption(
-        f"Roughly **{duration(cost.seconds(cores))}** on this machine's {cores} CPU cores, tuning "
-        f"included{memory}."
-        + " The widest networks do not fit as one batch, and will sample neighbours."
-        * cost.sampled
+        f"Roughly **{duration(cost.seconds(cores))}** on this machine's {cores} CPU cores{memory}."
+        + " The widest networks do not fit as one batch, and will sample neighbours." * cost.sampled
     )
     if cost.seconds(cores) > _LONG_SECONDS and options.get("proxy") == 1:
         cheaper = workspace.estimate(info.name, kind, **options | {"proxy": PROXY_FRACTION})

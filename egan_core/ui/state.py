@@ -10,6 +10,7 @@ import streamlit as st
 from egan_core.api import Workspace
 from egan_core.spec.paths import APP_FOLDER
 from egan_core.spec.runs import Run
+from egan_core.spec.studies import STUDIES
 from egan_core.ui import notices
 
 REFRESH_SECONDS = 0.5
@@ -30,6 +31,8 @@ def page(name: str) -> Path:
 
 def page_of(kind: str) -> str:
     """The page that shows runs of a kind."""
+    if kind in STUDIES:
+        return "design"
     return {"compare": "compare", "ablate": "ablations"}.get(kind, "run")
 
 
