@@ -11,14 +11,15 @@ Trials are cached in `--home`, by their keys and so by the engine's version.
 import argparse
 import json
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from benchmarks import generated
 from benchmarks.harness import table
@@ -43,6 +44,11 @@ SAMPLE = 40
 
 
 @cache
+def workers() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(machine.cores(), get_context("spawn"), devices.warm_up)
+
+
+@cache
 def load(name: str) -> tuple[DatasetInfo, Dataset]:
     if name in generated.PLANTED:
         dataset = generated.PLANTED[name]()
@@ -52,7 +58,6 @@ def load(name: str) -> tuple[DatasetInfo, Dataset]:
 
 def outcome(trial: Trial, home: Path) -> Outcome:
     if not (path := home / f"{trial.key}.json").exists():
-        devices.warm_up()
         bench = Bench.build(load(trial.data.fingerprint)[1], trial.data, trial.space.layers, "cpu")
         path.write_text(bench.run(trial, lambda _: None, Artifacts(home)).model_dump_json())
     return Outcome.model_validate_json(path.read_text())
@@ -73,7 +78,7 @@ class Trials:
 
     def run(self, trials: Sequence[Trial]) -> list[Outcome]:
         unique = {trial.key: trial for trial in trials}
-        found = Parallel(machine.cores())(delayed(outcome)(t, self.home) for t in unique.values())
+        found = list(workers().map(partial(outcome, home=self.home), unique.values()))
         return [dict(zip(unique, found, strict=True))[trial.key] for trial in trials]
 
     def trained(self, texts: Sequence[str], number: int) -> list[Outcome]:
