@@ -197,6 +197,11 @@ class Workspace:
             raise UserError(f"Run {run.id} is {run.state}, so there is nothing to resume.")
         return self.run(run)
 
+    def delete(self, run: Run | str) -> None:
+        """Delete a run that has ended, with the trials and weights that no other run has."""
+        if not self.store.delete_run((run := self.run(run)).id):
+            raise UserError(f"Run {run.id} is {run.state}. Cancel it first: egan cancel {run.id}")
+
     def trials(self, run: Run | str, entry: Entry | None = None) -> list[TrialRecord]:
         """A run's searches and trainings so far, in order: all, or those behind one entry."""
         return self.store.trials(_id(run), lane_name(entry.method, entry.turn) if entry else None)

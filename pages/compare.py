@@ -10,12 +10,13 @@ st.title("Compare: did searching help?", anchor=False)
 
 info, shown = compare_view.selection(workspace, "compare")
 with st.expander("Set up a comparison", "run" not in st.query_params), notices.user_errors():
-    methods = forms.methods(info)
-    options = forms.paired_options("compare", info) | {"methods": methods}
-    if methods:
+    if methods := forms.methods(info):
+        options = forms.paired_options("compare", info, methods=methods)
         forms.cost_estimate(workspace, "compare", info, options)
-    if st.button("Compare", type="primary", disabled=not methods):
-        state.show_here(workspace.compare(info.name, **options))
+        if st.button("Compare", type="primary"):
+            state.show_here(workspace.compare(info.name, **options))
+    else:
+        st.caption("Pick at least one method.")
 
 if shown:
     state.live(shown, lambda run: compare_view.comparison(workspace, run), seconds=1)

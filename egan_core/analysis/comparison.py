@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean, stdev, variance
 from typing import TypeVar
 
+import numpy as np
 from scipy.special import stdtrit
 
 from egan_core.spec.comparisons import AblateOptions, Method, PairedOptions
@@ -13,17 +14,29 @@ from egan_core.spec.findings import Difference, Entry, Standing
 _Row = TypeVar("_Row", Method, Standing)
 
 
-def difference(pairs: Sequence[float], test_ratio: float) -> Difference:
+def difference(pairs: Sequence[float], test_ratio: float, shared: float = 0) -> Difference:
     """The mean of paired differences, with the 95% interval of Nadeau and Bengio (2003).
 
     Splits of one dataset overlap, so their scores agree more than independent ones would. The
-    correction adds `test_ratio`, the tested items over the rest, to the usual 1 / n.
+    correction adds `test_ratio`, the tested items over the rest, to the usual 1 / n. Pairs that
+    all have one test set add the variance that they share through it instead.
     """
     count, mean = len(pairs), fmean(pairs)
     if count < 2:
         return Difference(pairs=count, mean=mean)
-    reach = stdtrit(count - 1, 0.975) * (variance(pairs) * (1 / count + test_ratio)) ** 0.5
+    reach = stdtrit(count - 1, 0.975) * (variance(pairs) * (1 / count + test_ratio) + shared) ** 0.5
     return Difference(pairs=count, mean=mean, low=mean - reach, high=mean + reach)
+
+
+def _paired(ours: Sequence[Entry], theirs: Sequence[Entry], test_ratio: float) -> Difference | None:
+    pairs = [(a, b) for a in ours for b in theirs if a.turn == b.turn]
+    if not pairs:
+        return None
+    gaps = [(a.test or 0) - (b.test or 0) for a, b in pairs]
+    if not pairs[0][0].jackknife:
+        return difference(gaps, test_ratio)
+    partial = np.mean([np.subtract(a.jackknife, b.jackknife) for a, b in pairs], 0)
+    return difference(gaps, 0, (len(partial) - 1) * float(partial.var()))
 
 
 def contender(rows: Sequence[_Row]) -> _Row | None:
@@ -40,17 +53,15 @@ def standings(
     rows: Sequence[Method], entries: Sequence[Entry], test_ratio: float
 ) -> list[Standing]:
     """One for each row, in order. All `entries` must come from one run, and so from one dataset."""
-    tests = {(e.method, e.turn): e.test for e in entries if e.test is not None}
+    tested = {
+        row.name: [e for e in entries if e.method == row.name and e.test is not None]
+        for row in rows
+    }
     first, found = contender(rows), []
     for row in rows:
-        own = [entry for entry in entries if entry.method == row.name]
-        done = [entry for entry in own if entry.test is not None]
-        scores = {entry.turn: tests[row.name, entry.turn] for entry in done}
-        pairs = [
-            tests[first.name, turn] - score
-            for turn, score in scores.items()
-            if first and first is not row and (first.name, turn) in tests
-        ]
+        own, done = [entry for entry in entries if entry.method == row.name], tested[row.name]
+        scores = [entry.test or 0 for entry in done]
+        rival = tested[first.name] if first and first is not row else []
         best_first = sorted(done, key=lambda entry: -(entry.validation or 0))
         usual = Counter(entry.architecture for entry in best_first).most_common(1)
         errors = (entry.error for entry in own if entry.error)
@@ -62,12 +73,12 @@ def standings(
                 splits=len(done),
                 architecture=usual[0][0] if usual else None,
                 validation=_mean(entry.validation for entry in done),
-                test=_mean(scores.values()),
-                test_std=stdev(scores.values()) if len(scores) > 1 else None,
+                test=_mean(scores),
+                test_std=stdev(scores) if len(scores) > 1 else None,
                 parameters=round(_mean(entry.parameters for entry in done) or 0) or None,
                 search_seconds=_mean(entry.search_seconds for entry in done),
                 seconds=_mean(entry.seconds for entry in done),
-                lead=difference(pairs, test_ratio) if pairs else None,
+                lead=_paired(rival, done, test_ratio),
                 error=f"Does not suit this dataset: {row.misfit}."
                 if row.misfit
                 else next(errors, None),

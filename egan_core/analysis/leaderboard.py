@@ -17,7 +17,7 @@ _LATEX |= {"±": r"$\pm$", "–": "--", "<": "$<$", ">": "$>$", "|": "$|$"}
 
 
 def ranked(run: Run) -> list[Standing]:
-    """A comparison's rows by validation score, so that the order owes nothing to the test set."""
+    """A comparison's rows by validation score, and an ablation's in their own order."""
     if run.kind == "ablate":
         is_depth = run.options["ablation"] == "depth"
         return sorted(run.results, key=lambda row: int(row.method[4:]) if is_depth else 0)

@@ -57,6 +57,12 @@ def anchors() -> list[str]:
     return design_space.anchors(shipped())
 
 
+def beside(known: pd.DataFrame, records: Iterable[TrialRecord]) -> pd.DataFrame:
+    """The known tasks, with a study's own scores for those whose anchors it has finished."""
+    own = scores(records).reindex(columns=known.columns).dropna(subset=anchors())
+    return pd.concat([known.drop(own.index, errors="ignore"), own])
+
+
 def library(
     budget: tuple[int, int], runs: Sequence[Run], trials: Callable[[str], Sequence[TrialRecord]]
 ) -> pd.DataFrame:
@@ -67,7 +73,10 @@ def library(
     known = dict(shipped().iterrows()) if budget == LIBRARY_BUDGET else {}
     data: dict[str, str | None] = {}
     for run in reversed(runs):
-        if (run.options["hidden"], run.options["epochs"]) == budget:
+        setting = tuple(
+            run.options[name] for name in ("hidden", "epochs", "split", "class_weights")
+        )
+        if setting == (*budget, 0, False):
             for task, own in scores(trials(run.id)).iterrows():
                 pinned = run.options["fingerprints"].get(task)  # A name may have been reused.
                 is_fuller = task not in known or own.count() >= known[task].count()

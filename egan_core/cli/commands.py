@@ -158,3 +158,12 @@ def resume(run: RunId, detach: Detach = False, as_json: AsJson = False) -> None:
     """Carry on with a cancelled, interrupted or failed run."""
     workspace = Workspace()
     display.attend(workspace, workspace.resume(run), detach, as_json)
+
+
+@cli.command()
+def delete(run: RunId, as_json: AsJson = False) -> None:
+    """Delete a run that has ended, with the trials and weights that no other run has."""
+    Workspace().delete(run)
+    if as_json:
+        return display.print_json({"run": run, "deleted": True})
+    print(f"Deleted run {run}.")

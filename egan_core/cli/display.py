@@ -11,6 +11,7 @@ import typer
 from egan_core.api import Workspace
 from egan_core.spec import machine
 from egan_core.spec.errors import UserError
+from egan_core.spec.findings import Entry
 from egan_core.spec.names import ONE_SHOT, label
 from egan_core.spec.runs import Run
 from egan_core.spec.text import duration, percent, settings
@@ -93,6 +94,22 @@ def print_run(run: Run) -> None:
         print_table(list(table), table.to_numpy().tolist())
 
 
+def _print_trust(entry: Entry) -> None:
+    if found := entry.trust:
+        from egan_core.analysis import trust
+
+        tau = trust.kendall_tau(found)
+        print(
+            f"\nOn the first split, {label(entry.method)}'s result is at percentile "
+            f"{trust.percentile(found):.0f} of {len(found.sample)} random architectures."
+            + (
+                ""
+                if tau is None
+                else f" Its supernet ranks them with a Kendall's tau of {tau:.2f}."
+            )
+        )
+
+
 def write_table(run: Run, path: Path) -> None:
     from egan_core.analysis.leaderboard import as_file
 
@@ -126,10 +143,14 @@ def follow(snapshots: Iterator[Run]) -> Run:
 
 
 def report(run: Run, as_json: bool, to: Path | None = None) -> None:
+    entries = Workspace().entries(run) if run.results else []
     if as_json:
-        print_json(run.summary())
+        listed = [each.model_dump(mode="json") for each in entries]
+        print_json(run.summary() | ({"entries": listed} if entries else {}))
     else:
         print_run(run)
+        for entry in entries:
+            _print_trust(entry)
     if to:
         write_table(run, to)
 

@@ -13,7 +13,7 @@ from scipy.special import expit, softmax
 from egan_core.data.dataset import Array
 from egan_core.searchers.base import Picks
 
-_WIDTH, _RATE, _ENTROPY = 32, 0.005, 0.01
+_WIDTH, _ENTROPY = 32, 0.01
 _RECENT = 20  # A reward is measured against this many before it.
 
 
@@ -32,7 +32,8 @@ class _Pick(NamedTuple):
 
 
 class Controller:
-    def __init__(self, sizes: Sequence[int], seed: int) -> None:
+    def __init__(self, sizes: Sequence[int], seed: int, rate: float = 0.005) -> None:
+        self._rate = rate
         self._starts, self._random = np.cumsum([0, *sizes]), np.random.default_rng(seed)
         self.weights = {
             "embed": self._random.normal(0, 1, (sum(sizes) + 1, _WIDTH)),
@@ -104,6 +105,6 @@ class Controller:
                 mean, square = self._moments[name]
                 mean += 0.1 * (grad - mean)
                 square += 0.001 * (grad**2 - square)
-                rate = _RATE * (1 - 0.999**self._updates) ** 0.5 / (1 - 0.9**self._updates)
+                rate = self._rate * (1 - 0.999**self._updates) ** 0.5 / (1 - 0.9**self._updates)
                 self.weights[name] += rate * mean / (np.sqrt(square) + 1e-8)
         self._rewards.append(score)

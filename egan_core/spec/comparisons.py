@@ -1,6 +1,7 @@
 """Comparisons and ablations: their options, and the methods that they set side by side."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator
@@ -75,7 +76,7 @@ def _variants(name: str, layers: int) -> list[Model]:
     ]
 
 
-def method(name: str, task: Task, layers: int = 3) -> Method:
+def method(name: str, task: Task, layers: int = 3, readouts: Sequence[str] = ("sum",)) -> Method:
     """The method that `name` stands for: one of `METHODS`, or an architecture's text."""
     if name == "auto":
         return Method(name, label(name), "auto")
@@ -84,7 +85,11 @@ def method(name: str, task: Task, layers: int = 3) -> Method:
         changes: dict[str, Any] = {"strategy": strategy} | ({} if strategy == name else own)
         return Method(name, label(name), "search", changes)
     if name in BASELINES:
-        variants = tuple(_variants(name, layers))
+        variants = tuple(
+            replace(model, readout=readout) if isinstance(model, Architecture) else model
+            for model in _variants(name, layers)
+            for readout in (readouts if name not in PUBLISHED else readouts[:1])
+        )
         return Method(name, label(name), "baseline", {}, variants, misfit(variants[0], task))
     model = parse_model(name)
     return Method(name, name, "custom", {}, (model,), misfit(model, task))
@@ -129,7 +134,7 @@ class CompareOptions(PairedOptions):
     def rows(self, task: Task) -> list[Method]:
         names = dict.fromkeys((*self.methods, *self.architectures))
         layers = 3 if self.space == "wide" else self.layers  # There it is only the most.
-        return [method(name, task, layers) for name in names]
+        return [method(name, task, layers, self.readouts) for name in names]
 
 
 class AblateOptions(PairedOptions):

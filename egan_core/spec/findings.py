@@ -54,7 +54,10 @@ class Trust(BaseModel):
 
 
 class Entry(Findings):
-    """One method on one split of a comparison. `turn` counts the splits from 0."""
+    """One method on one split of a comparison. `turn` counts the splits from 0.
+
+    If all turns share one test set, `jackknife` has the test score without each part of it in turn.
+    """
 
     method: str
     turn: int
@@ -64,6 +67,7 @@ class Entry(Findings):
     error: str | None = None
     incumbents: list[Incumbent] = []
     trust: Trust | None = None
+    jackknife: list[float] = []
 
 
 class Difference(BaseModel):

@@ -77,7 +77,6 @@ def _searching(kind: type[_S], info: DatasetInfo, given: dict[str, Any]) -> _S:
     values |= {"tune": 4} if issubclass(kind, PairedOptions) and is_quick else {}
     values |= {"proxy": PROXY_FRACTION} if info.is_large else {}
     values |= _wide(info) if given.get("space") == "wide" else {}
-    values |= {"tune": 0} if given.get("space") in _DESIGN_SPACES else {}  # Designs set those.
     if given.get("budget"):  # The cap on width only saves time, and the budget now sees to that.
         values["tune_hidden"] = _paper(info)["tune_hidden"]
     options = kind.checked(**values | given)
@@ -141,6 +140,8 @@ def compare_options(info: DatasetInfo, **given: Any) -> CompareOptions:
     options = _paired(CompareOptions, info, given)
     if "auto" in options.methods and not options.budget:  # Its rivals get the same time.
         return compare_options(info, **given | {"budget": AutoOptions().budget})
+    if "auto" in options.methods:
+        AutoOptions.checked(budget=options.budget)
     if all(row.misfit for row in options.rows(info.task)):
         row = options.rows(info.task)[0]
         raise UserError(f"{row.title} does not suit {info.name}: {row.misfit}.")

@@ -111,7 +111,7 @@ class Run(Findings):
         first, count = self.options["split"], self.options.get("splits", 1)
         if count == 1:
             return f"split {first}"
-        if self.over_seeds:
+        if self.over_seeds or first == "public":
             return f"{count} seeds on split {first}"
         return f"splits {first} to {first + count - 1}"
 

@@ -86,6 +86,21 @@ class Store:
         for run in self.runs("running"):
             self.end_run(run.id, ["running"], "interrupted", finished=run.updated or run.started)
 
+    def delete_run(self, run_id: str) -> bool:
+        """Delete a run unless it is active, with the trials that only it has. Says if it did."""
+        own = """SELECT DISTINCT trial FROM run_trials AS own WHERE run = ?
+            AND NOT EXISTS (SELECT 1 FROM run_trials WHERE trial = own.trial AND run != own.run)"""
+        ended = "DELETE FROM runs WHERE id = ? AND state NOT IN ('queued', 'running')"
+        with self.transaction() as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            keys = connection.execute(own, (run_id,)).fetchall()
+            if not connection.execute(ended, (run_id,)).rowcount:
+                return False
+            connection.executemany("DELETE FROM trials WHERE key = ?", keys)
+        for (key,) in keys:
+            self.discard(run_id, key)
+        return True
+
     def enter(self, run_id: str, entry: Entry) -> None:
         query = "INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)"
         self._execute(query, run_id, entry.turn, entry.method, entry.model_dump_json())
@@ -149,7 +164,9 @@ class Store:
         ]
         with self.transaction() as connection:
             connection.executemany(
-                "INSERT OR REPLACE INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows
+                """INSERT OR REPLACE INTO steps SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8
+                WHERE ?1 IN (SELECT key FROM trials)""",  # Its run may have just been deleted.
+                rows,
             )
 
     def steps(self, key: str, most: int | None = None) -> list[Step]:

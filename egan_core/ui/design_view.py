@@ -116,7 +116,7 @@ def similarity(workspace: Workspace) -> None:
 
     def draw(run: Run) -> None:
         known = workspace.known_tasks(run.options["hidden"], run.options["epochs"])
-        _likeness(known, run.options["datasets"])
+        _likeness(studies.beside(known, workspace.trials(run)), run.options["datasets"])
 
     if not _shown(workspace, "similarity", draw):
         _likeness(workspace.known_tasks(), [])

@@ -65,21 +65,23 @@ class Form:
         self._defaults = dict(presets.COMPLETE[kind](info, **deciding))
         # A value that the dataset or a deciding value sets follows when either is changed.
         before = st.session_state.get(f"{kind}_defaults", self._defaults)
-        for name, default in self._defaults.items():
-            if default != before[name] and name not in deciding:
-                st.session_state[name] = default
+        self._changed = {name for name, value in self._defaults.items() if value != before[name]}
         st.session_state[f"{kind}_defaults"] = self._defaults
+        if st.session_state.get("budget") or self._defaults.get("budget"):
+            self.idle |= {"trials", "tune_hidden"}  # The budget replaces them.
 
     def row(self, *names: str) -> None:
         shown = [name for name in names if name not in self.idle and name not in self.values]
         columns = st.columns(len(names), vertical_alignment="bottom") if shown else []
         for name, column in zip(shown, columns, strict=False):
+            if name in self._changed:
+                st.session_state[_key(self.kind, name)] = self._defaults[name]
             with column:
                 self.values[name] = option(self.kind, name, self._defaults[name], self.info)
 
-    def rare(self, *first: Iterable[str]) -> None:
+    def rare(self, *first: Iterable[str], panel: Any = None) -> None:
         """Fold away the rows `first`, and every option that has not been shown."""
-        with st.expander("More options"):
+        with panel or st.expander("More options"):
             for names in first:
                 self.row(*names)
             for title, names in _RARE.items():
@@ -88,12 +90,21 @@ class Form:
                     self.row(*names)
 
 
-def search_options(info: DatasetInfo) -> dict[str, Any]:
-    deciding = {}
-    defaults = {"preset": "quick", "strategy": "egan", "space": "paper"}
-    for (name, default), column in zip(defaults.items(), st.columns(4), strict=False):
+def _key(kind: Kind, name: str) -> str:
+    """Auto's budget is the whole run's, and must not carry over into a search's."""
+    return "seconds" if (kind, name) == ("auto", "budget") else name
+
+
+def _deciding(kind: Kind, info: DatasetInfo, *names: str) -> dict[str, Any]:
+    values = {}
+    for name, column in zip(names, st.columns(4), strict=False):
         with column:
-            deciding[name] = option("search", name, default, info)
+            values[name] = option(kind, name, OPTIONS[kind].model_fields[name].default, info)
+    return values
+
+
+def search_options(info: DatasetInfo) -> dict[str, Any]:
+    deciding = _deciding("search", info, "preset", "strategy", "space")
     form = Form("search", info, **deciding)
     form.idle |= {"trials"} if deciding["strategy"] in ONE_SHOT else _ONE_SHOT_ONLY
     form.idle |= set() if deciding["strategy"] == "egan" else {"signal", "gradient"}
@@ -120,14 +131,24 @@ def paired_options(kind: Kind, info: DatasetInfo, **deciding: Any) -> dict[str, 
     """The options of a comparison or an ablation, which apply to each of its methods."""
     if 1 < (info.splits or 0) < 5:
         deciding["splits"] = info.splits
+    with (panel := st.expander("More options")):
+        deciding |= _deciding(kind, info, "preset", "space")
     form = Form(kind, info, **deciding)
-    form.idle |= {"gradient"}
-    # With a budget, its own presets follow. They must not be overridden by those shown here.
-    form.idle |= {"tune_hidden", "trials"} if st.session_state.get("budget") else set()
-    form.idle |= {"trials"} if kind == "ablate" else set()
-    form.rare(
-        ("splits", "split", "seed", "device"), ("layers", "hidden", "epochs", "searches", "trials")
+    form.idle |= {"gradient"} if kind == "compare" else {"gradient", "trials"}
+    rows = (
+        ("splits", "split", "seed", "device"),
+        ("layers", "hidden", "epochs", "searches", "trials"),
     )
+    form.rare(*rows, panel=panel)
+    if kind == "compare":
+        field = OPTIONS[kind].model_fields["architectures"]
+        form.values["architectures"] = panel.text_input(
+            str(field.title),
+            placeholder="gcn,gat/1/max; design/mp=4",
+            help=field.description,
+            key="own",
+            bind="query-params",
+        )
     return form.values
 
 
@@ -165,7 +186,11 @@ def methods(info: DatasetInfo) -> list[str]:
 def option(run_kind: Kind, name: str, default: Any, info: DatasetInfo) -> Any:
     field = OPTIONS[run_kind].model_fields[name]
     kind, title = field.annotation, field.title or name
-    shared: dict[str, Any] = {"key": name, "help": field.description, "bind": "query-params"}
+    shared: dict[str, Any] = {
+        "key": _key(run_kind, name),
+        "help": field.description,
+        "bind": "query-params",
+    }
     if name == "split":
         splits = [*range(info.splits or 10), *["public"] * info.public_split]
         return st.selectbox(title, splits, **shared)

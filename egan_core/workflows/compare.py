@@ -73,7 +73,10 @@ class _Board:
         except UserError as error:
             return self._enter(entry.model_copy(update={"error": str(error)}))
         seconds = sum(clock.trial_seconds.values())
-        self._enter(entry := entry.model_copy(update=lane.findings | {"seconds": seconds}))
+        entry = entry.model_copy(update=lane.findings | {"seconds": seconds})
+        if self._over_seeds:
+            entry.jackknife = checks.jackknife(study, entry)
+        self._enter(entry)
         if proposal and turn == 0 and isinstance(options, CompareOptions):
             # These are about the search and no part of it, so they are not on its clock.
             study, winner = replace(study, clock=Clock()), str(entry.architecture)

@@ -55,7 +55,7 @@ def designs(study: Study, options: DesignsOptions) -> None:
 def similarity(study: Study, options: SimilarityOptions) -> None:
     tried = library_designs() if options.all_designs else _anchors()
     _train(_tasks(study, options), options, _on_each(options.datasets, tried), 1)
-    known = _known(study, options)
+    known = studies.beside(_known(study, options), study.runner.trials())
     taus = design_space.similarity(known[studies.anchors()])
     results = []
     for task in (task for task in options.datasets if task in known.index):

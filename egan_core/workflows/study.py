@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 from egan_core.data.dataset import Dataset
 from egan_core.spec.datasets import FANOUT
 from egan_core.spec.design import Design
+from egan_core.spec.errors import UserError
 from egan_core.spec.machine import Allowance
 from egan_core.spec.models import Model
 from egan_core.spec.options import Hyperparameters, RunOptions, SearchOptions, StrategyOptions
@@ -119,12 +120,14 @@ class Study:
         share_each: float,
         window: int = IN_FLIGHT,
         until: float = 1,
+        forgives: bool = False,
     ) -> Iterator[Candidate]:
         """Run trainings, drawing the next from `jobs` only after yielding an earlier one.
 
         With a budget, it draws none but the first once the share `until` of that is spent.
         They are yielded in order, so that what is drawn never depends on timing, unless the
-        wall clock counts: then a core must not wait for a slower one.
+        wall clock counts: then a core must not wait for a slower one. If it `forgives`, a
+        trial that fails is noted, charged its time limit and left out.
         """
         clock, pending, out = self.clock, iter(jobs), dict[Future[Outcome], Job]()
         window, is_first = self.allowance.slots if clock.budget else window, True
@@ -143,7 +146,11 @@ class Study:
             future = next(iter(wait(out, return_when=FIRST_COMPLETED).done if is_timed else out))
             job = out.pop(future)
             assert isinstance(job.trial, TrainTrial)
-            yield Candidate(job.trial, self._collect(job, future))
+            if forgives and isinstance(error := future.exception(), UserError):
+                self.runner.note(f"A training failed and was left out. {error}")
+                clock.charge(job.trial.key, job.trial.seconds, window)
+            else:
+                yield Candidate(job.trial, self._collect(job, future))
 
     def _submit(self, job: Job, stage: Stage, share: float, crowd: int) -> Future[Outcome]:
         lane = self.lane

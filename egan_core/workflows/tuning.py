@@ -8,7 +8,6 @@ import optuna
 
 from egan_core.searchers.bayesian import tpe_study
 from egan_core.spec.datasets import LARGE_GRAPH, Size
-from egan_core.spec.design import Design
 from egan_core.spec.macro import Macro
 from egan_core.spec.models import Model
 from egan_core.spec.options import Hyperparameters, SearchOptions
@@ -36,10 +35,8 @@ class _Tuner:
     def __init__(self, study: Study, model: Model, options: SearchOptions) -> None:
         self.study, self.model, self.options = study, model, options
         works = study.planner.tuned_works(model.space, options)[::-1]
-        # GraphNAS's architectures and designs bring their own widths.
-        self.widths = (
-            [options.hidden] if isinstance(model, Macro | Design) else [w.hidden for w in works]
-        )
+        # GraphNAS's architectures bring their own widths.
+        self.widths = [options.hidden] if isinstance(model, Macro) else [w.hidden for w in works]
         self.tpe = tpe_study(options.seed, len(_OPENING))
         self.out: list[tuple[Hyperparameters, optuna.Trial]] = []
         for point in _OPENING:

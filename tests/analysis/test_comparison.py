@@ -58,6 +58,23 @@ def test_equal_methods_are_seldom_told_apart_and_a_planted_gap_is_found(overlap)
     assert declared[3].count("Searching helped") >= 0.8 * 600
 
 
+def test_on_one_test_set_equal_methods_are_seldom_told_apart():
+    """The two disagree on 6% of 400 items whatever the seed, and on 1% more by the seed."""
+    random, clear = np.random.default_rng(0), 0
+    for _ in range(300):
+        right = (random.random((2, 1, 400)) > 0.03) ^ (random.random((2, 5, 400)) < 0.005)
+        rests = (right.sum(2, keepdims=True) - right.reshape(2, 5, 40, 10).sum(3)) / 390
+        entries = [
+            Entry(
+                method=name, turn=i, split=0, seed=i, test=right[m, i].mean(), jackknife=rests[m, i]
+            )
+            for m, name in enumerate(["egan", "mlp"])
+            for i in range(5)
+        ]
+        clear += standings(OPTIONS.rows("node"), entries, RATIO)[1].lead.is_clear
+    assert clear <= 0.05 * 300
+
+
 def test_the_rival_is_chosen_on_validation_and_the_answer_can_be_no():
     tests = np.array([[0.70, 0.71, 0.70], [0.5] * 3, [0.80, 0.80, 0.81], [0.9] * 3])
     validations = np.array([[0.9] * 3, [0.5] * 3, [0.8] * 3, [0.7] * 3])

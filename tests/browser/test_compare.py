@@ -51,7 +51,7 @@ def test_the_depth_ablation_draws_its_curve_and_a_dag_for_each_depth(page, works
 
 
 def test_the_race_is_drawn_live_and_ends_with_both_results(page, workspace):
-    page.goto("/search?dataset=Digits&goal=Find+the+best+model&budget=8")
+    page.goto("/search?dataset=Digits&goal=Find+the+best+model&seconds=8")
     page.get_by_role("button", name="Start search").click()
     assert "Finished" in drawn(page, "race")
     page.get_by_text("Ensemble: test Accuracy").wait_for()

@@ -67,6 +67,26 @@ def test_presets_and_datasets_bring_their_defaults_and_keep_other_choices(empty)
     )
 
 
+def test_no_option_carries_over_to_another_page_or_goal(empty):
+    app = visit("design")
+    app.multiselect(key="tasks").set_value(["Minesweeper"]).run()
+    app.switch_page(str(ROOT / "pages" / "search.py")).run()
+    assert app.selectbox(key="metric").value == "accuracy"
+    for goal in ("Find the best model", "Watch one search"):
+        app.segmented_control(key="goal").set_value(goal).run()
+    assert app.number_input(key="budget").value == 0
+
+
+def test_against_auto_the_baselines_get_its_time_and_its_widths(empty, monkeypatch):
+    monkeypatch.setattr(type(empty), "_revive", lambda _: None)
+    app = visit("compare", dataset="Cora", split="public")
+    app.pills(key="searchers").set_value(["auto"]).run()
+    assert not next(each for each in app.button if each.label == "Compare").click().run().exception
+    (run,) = empty.runs()
+    assert (run.options["budget"], run.options["tune_hidden"]) == (120, 256)
+    assert run.splits == "5 seeds on split public"
+
+
 def test_a_long_search_is_offered_a_proxy(empty):
     app = visit("search", dataset="Computers", epochs="5000")
     app.button[0].click().run()

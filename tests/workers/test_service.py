@@ -151,6 +151,27 @@ def test_a_killed_service_interrupts_the_run_and_resume_gives_the_same_result(
     until(lambda: not service.is_running(own_workspace.store))
 
 
+def test_deleting_a_run_keeps_what_another_run_shares(workspace):
+    options = {"epochs": 3, "seed": 12}
+    one, two = (
+        workspace.wait(workspace.train("Digits", "gin", repeats=n, **options)) for n in (1, 2)
+    )
+    shared, own = workspace.trials(two)
+    workspace.delete(two)
+    assert two.id not in [run.id for run in workspace.runs()]
+    assert (workspace.trials(one), len(workspace.steps(shared))) == ([shared], 3)
+    assert [workspace.store.artifacts.weights(t.key).exists() for t in (shared, own)] == [
+        True,
+        False,
+    ]
+    running = workspace.search("Counting", **ENDLESS, seed=13)
+    under_way(workspace, running)
+    with pytest.raises(UserError, match="Cancel it first"):
+        workspace.delete(running)
+    workspace.delete(workspace.cancel(running))
+    assert workspace.wait(workspace.train("Digits", "gin", repeats=2, **options)).test == two.test
+
+
 def test_a_killed_worker_fails_one_run_only(workspace):
     run = workspace.search("Counting", **ENDLESS, seed=4)
     until(lambda: sum(trial.epoch > 0 for trial in workspace.trials(run)) == 2)

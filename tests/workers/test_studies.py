@@ -1,5 +1,6 @@
 """Studies of the design space, through the Python API."""
 
+import numpy as np
 import pytest
 
 from egan_core import UserError
@@ -41,13 +42,13 @@ def test_a_study_is_resumed_and_warns_of_an_idle_dimension(workspace):
 
 
 def test_an_overflow_ranks_last_and_the_study_goes_on(workspace):
-    run = workspace.study(
-        "designs", "Counting", dimension="learning_rate", setups=12, hidden=16, epochs=16
-    )
-    records = workspace.trials(run := finished(workspace, run))
-    (scores,) = studies.setups(["learning_rate"], records).values()
+    samples.write_ppi(folder := samples.raw_folder(workspace.library.raw, "Huge"))
+    for path in folder.glob("*_feats.npy"):
+        np.save(path, 1e25 * np.load(path))
+    run = finished(workspace, workspace.study("designs", "Huge", dimension="bn", setups=6, **BRIEF))
+    (scores,) = studies.setups(["batch_norm"], records := workspace.trials(run)).values()
     assert (scores < 0).sum().sum() == sum(each.outcome.diverged for each in records) > 0
-    assert [row.splits for row in run.results] == [12] * 3
+    assert [row.splits for row in run.results] == [6, 6]
 
 
 def test_scored_tasks_join_the_library_of_their_budget_and_lend_their_designs(workspace):

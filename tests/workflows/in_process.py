@@ -12,6 +12,7 @@ from egan_core.engine.trials import Bench
 from egan_core.spec.machine import Allowance, Device
 from egan_core.spec.paths import Artifacts
 from egan_core.spec.runs import OPTIONS
+from egan_core.spec.trials import TrialRecord
 from egan_core.workers.execution import WORKFLOWS
 from egan_core.workflows.clock import Clock
 from egan_core.workflows.study import Study
@@ -21,7 +22,7 @@ class InProcess:
     def __init__(self, dataset, options, memory=1e10):
         self.datasets, self.fields, self.notes, self.log, self.progress = [], {}, [], [], 0
         self.entries, self._lock, self._folder = {}, threading.Lock(), tempfile.TemporaryDirectory()
-        self.artifacts = Artifacts(Path(self._folder.name))
+        self.records, self.artifacts = [], Artifacts(Path(self._folder.name))
         allowance = Allowance((Device("cpu", "CPU", memory),), 1, memory)
         clock = Clock(getattr(options, "budget", 0))
         self.study = Study(self, dataset, self.keep(dataset), options, allowance, clock)
@@ -42,6 +43,8 @@ class InProcess:
             self.progress += job.share
             try:
                 future.set_result(self.train(job.trial, steps))
+                facts = {"key": job.trial.key, "stage": job.stage, "lane": job.lane, "epoch": 0}
+                self.records.append(TrialRecord(**facts, trial=job.trial, outcome=future.result()))
                 self.log.append((job.stage, job.trial, future.result(), steps))
             except UserError as error:
                 future.set_exception(error)
@@ -64,7 +67,7 @@ class InProcess:
         self.progress += share
 
     def trials(self):
-        return []
+        return self.records
 
     def steps(self, key):
         return next(steps for _, trial, _, steps in self.log if trial.key == key)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from egan_core import Architecture
+from egan_core import Architecture, UserError
 from egan_core.data.dataset import TEST
 from egan_core.data.splits import split_roles
 from egan_core.spec.options import AutoOptions
@@ -55,6 +55,17 @@ def test_the_ensemble_is_the_mean_of_its_members_and_validation_picks_the_headli
     assert all(run.artifacts.weights(key).exists() for key in single.trials + ensemble.trials)
     assert any(outcome.dropped for _, outcome in run.stage("race"))
     assert set(single.trials) <= {trial.key for trial, _ in run.stage("confirm")}
+
+
+def test_a_race_outlives_its_failed_trials():
+    class Fragile(InProcess):
+        def train(self, trial, steps):
+            if "ppr" in str(getattr(trial, "architecture", "ppr")):
+                raise UserError("Out of memory.")
+            return super().train(trial, steps)
+
+    run = Fragile(samples.dataset("node"), AutoOptions(budget=1))
+    assert (run.fields["test"] > 0.7, len(set(run.notes))) == (True, 2)
 
 
 @pytest.mark.parametrize("task", ["node", "graph"])

@@ -71,6 +71,8 @@ def test_data_with_one_split_is_repeated_over_seeds():
         (0, 0),
         (0, 1),
     ]
+    entry = run.entries["mlp", 0]
+    assert np.mean(entry.jackknife) == pytest.approx(entry.test)
     assert "over 2 seeds" in run.fields["verdict"]
 
 

@@ -10,11 +10,14 @@ from egan_core.engine.training import Learner
 from egan_core.searchers.graphnas import Controller
 from egan_core.spec.options import StrategyOptions
 
+# Slower than by trial: a favoured path trains more and so gains favour, which locks in early luck.
+_RATE = 0.002
+
 
 class GraphNasWs(Strategy):
     def __init__(self, learner: Learner, options: StrategyOptions) -> None:
         super().__init__(learner, options)
-        self.controller = Controller(self.sizes, int(learner.random.integers(2**31)))
+        self.controller = Controller(self.sizes, int(learner.random.integers(2**31)), _RATE)
 
     @property
     def theta(self) -> Array:

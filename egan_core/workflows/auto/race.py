@@ -33,13 +33,17 @@ _SLOW = ("sage_lstm", "geniepath")  # Each takes as long as several others. Vari
 
 
 def auto(study: Study, options: AutoOptions) -> None:
-    race = _Race(study)
-    entrants = race.entrants(_shortlist(study, options) if not race.results else [])
-    for result in study.stream("race", entrants, 0, until=_RACE_ENDS):
+    race, shortlist = _Race(study), []
+    try:
+        shortlist = [] if race.results else _shortlist(study, options)
+    except UserError:
+        study.runner.note("The one-shot searches failed, so the race began without their results.")
+    entrants = race.entrants(shortlist)
+    for result in study.stream("race", entrants, 0, until=_RACE_ENDS, forgives=True):
         race.add(result)
     if not race.ranking():
-        raise UserError("Every training overflowed. Check the features for huge values.")
-    for result in study.stream("confirm", race.repeats(), 0):
+        raise UserError("Every training failed or overflowed. Check the notes, and the features.")
+    for result in study.stream("confirm", race.repeats(), 0, forgives=True):
         race.add(result)
     conclude(study, [race.results[design] for design in race.ranking()])
 
@@ -145,7 +149,10 @@ class _Race:
 
     def repeats(self) -> Iterator[Job]:
         """Fresh seeds, each for the leader that has had the fewest, while one can still finish."""
-        asked = {design: len(results) for design, results in self.results.items()}
+        asked = {
+            design: max(0, *(each.trial.seed % 1000 - FINAL for each in results))
+            for design, results in self.results.items()
+        }
         while True:
             left = self.study.clock.left()
             timely = [
