@@ -58,7 +58,6 @@ def _shortlist(study: Study, options: AutoOptions) -> list[Architecture]:
         aggregators=[name for name in names.AGGREGATORS if name not in _SLOW],
         layer_aggregators=("concat", "max", "none"),
         readouts=names.READOUTS if task == "graph" else ("sum",),
-        signal="validation",
         searches=2,
         epochs=300 if task == "node" else 30,
         repeats=0,
