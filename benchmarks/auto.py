@@ -1,7 +1,7 @@
 """`auto` against the best baseline tuned for as long, and against searches given twice as long.
 
 The baseline is whichever family does best on validation, untuned; that choice is not charged to
-it, and neither are its five final trainings, whose mean probabilities are its ensemble. Runs are
+it, and neither are its four final trainings, whose mean probabilities are its ensemble. Runs are
 kept in `--home`, so an interrupted benchmark carries on where it stopped.
 """
 
@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import finish, table
+from benchmarks.harness import finish, table, warm
 from egan_core import Architecture, Run, Workspace
 from egan_core.data.dataset import TEST
 from egan_core.data.metrics import score_probabilities
@@ -60,7 +60,7 @@ def ensembled(workspace: Workspace, run: Run) -> float:
 def against_baseline(workspace: Workspace, dataset: str, split: int, budget: float) -> list[Any]:
     ours = once(workspace, "auto", dataset, split=split, budget=budget)
     family = best_family(workspace, dataset, split)
-    options = {"split": split, "splits": 1, "budget": budget, "repeats": 5}
+    options = {"split": split, "splits": 1, "budget": budget, "repeats": 4}
     theirs = once(workspace, "compare", dataset, methods=[family], **options)
     scores = ours.test, ours.single.test, ours.ensemble.test, theirs.test
     return [*scores, ensembled(workspace, theirs), ours.seconds / budget, label(family)]
@@ -79,12 +79,17 @@ def rows(workspace: Workspace, arguments: argparse.Namespace) -> Iterator[list[s
     is_baseline, means = arguments.part == "baselines", []
     measure = against_baseline if is_baseline else against_searches
     for name in arguments.datasets or (DATASETS if is_baseline else SMALL):
-        budget = arguments.large if name in LARGE else arguments.small
-        found = [measure(workspace, name, split, budget) for split in arguments.splits]
+        budget, splits = arguments.large if name in LARGE else arguments.small
+        found = [measure(workspace, name, split, budget) for split in range(splits)]
         *scores, times, families = zip(*found, strict=True)
         means.append([100 * fmean(each) for each in scores])
         cells = [f"{mean:.1f}" for mean in means[-1]]
-        yield [name, *cells, f"{max(times):.0%} of {budget:g} s", ", ".join(sorted(set(families)))]
+        yield [
+            name,
+            *cells,
+            f"{splits} × {budget} s ({max(times):.0%})",
+            ", ".join(sorted(set(families))),
+        ]
     yield ["Mean", *(f"**{fmean(each):.1f}**" for each in zip(*means, strict=True)), "", ""]
 
 
@@ -93,11 +98,11 @@ def main() -> None:
     parser.add_argument("part", choices=["baselines", "searches"])
     parser.add_argument("datasets", nargs="*")
     parser.add_argument("--home", type=Path, required=True)
-    parser.add_argument("--splits", type=int, nargs="+", default=[0, 1, 2])
-    parser.add_argument("--small", type=float, default=90, help="The budget on small sets.")
-    parser.add_argument("--large", type=float, default=300, help=f"On {', '.join(LARGE)}.")
+    pair = {"type": int, "nargs": 2, "metavar": ("SECONDS", "SPLITS")}
+    parser.add_argument("--small", default=(90, 3), **pair)
+    parser.add_argument("--large", default=(300, 3), help=f"For {', '.join(LARGE)}.", **pair)
     arguments = parser.parse_args()
-    workspace = Workspace(arguments.home, Workspace().library.raw)
+    warm(workspace := Workspace(arguments.home, Workspace().library.raw))
     if arguments.part == "baselines":
         columns = [
             "Auto",
@@ -105,11 +110,17 @@ def main() -> None:
             "Its ensemble",
             "Baseline",
             "Its ensemble",
-            "Time",
+            "Splits × budget (most used)",
             "Family",
         ]
     else:
-        columns = ["Auto", "Random, twice the time", "Bayesian, twice the time", "Time", ""]
+        columns = [
+            "Auto",
+            "Random, twice the time",
+            "Bayesian, twice the time",
+            "Splits × budget (most used)",
+            "",
+        ]
     table(["Test score", *columns], rows(workspace, arguments))
     workspace.close()
 

@@ -100,7 +100,7 @@ class StrategyOptions(Options):
         0.1, "Final temperature", "The temperature is annealed to this value.", ge=0.01, le=100
     )
     warmup: float = option(
-        0.25, "Warm-up", "Share of the epochs that train weights while α stays even.", ge=0, le=0.9
+        0.1, "Warm-up", "Share of the epochs that train weights while α stays even.", ge=0, le=0.9
     )
     step: float = option(
         0.3, "Natural-gradient step", "First size of the adaptive step on α (Eq. 6).", gt=0, le=2
