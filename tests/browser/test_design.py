@@ -24,7 +24,7 @@ def test_a_recommendation_comes_from_the_shipped_library(page, workspace):
     samples.write_tu(samples.raw_folder(workspace.library.raw, "Advised"), "Advised")
     page.goto("/design?question=What+suits+my+graph%3F&dataset=Advised&similar=1")
     page.get_by_role("button", name="Start the study").click()
-    page.locator(".st-key-advised_1 .annotation-text").first.wait_for()
+    page.locator(".st-key-advised_1 .annotation-text").get_by_text("Input").wait_for()
     page.get_by_role("button", name="Train the best recommended design").click()
     page.get_by_text("a parameter budget of width 64").wait_for()
     advised, trained = workspace.runs(limit=2)[::-1]
