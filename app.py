@@ -1,14 +1,21 @@
 """The web app. Start it with `streamlit run app.py`, `egan app` or `make run`."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
 import streamlit as st
 from starlette.middleware import Middleware
 
+from egan_core import ui
 from egan_core.spec.paths import ASSETS
 from egan_core.ui import charts, notices, state
 from egan_core.ui.guard import Guard
 
 PAGES = ("home", "datasets", "search", "run", "runs", "compare", "ablations", "design")
 TITLES = {"design": "Design space"}
+
+for module in iter_modules(ui.__path__):  # Or a page's first visitor would wait a second for them.
+    import_module(f"{ui.__name__}.{module.name}")
 
 
 def main() -> None:

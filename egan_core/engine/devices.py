@@ -9,6 +9,7 @@ import torch
 from egan_core.data.dataset import TRAIN, VALIDATION, Dataset
 from egan_core.engine.problem import Problem
 from egan_core.engine.training import Learner, train
+from egan_core.spec.design import Design
 from egan_core.spec.machine import Device, cpu
 from egan_core.spec.names import AGGREGATORS
 from egan_core.spec.options import Hyperparameters
@@ -47,3 +48,4 @@ def warm_up() -> None:
     space = replace(architecture.space, layer_aggregators=("max", "lstm"))
     problem = Problem.build(dataset, roles, spec, len(AGGREGATORS), torch.device("cpu"))
     next(train(Learner(problem, space, Hyperparameters(), 0), architecture, 1))
+    next(train(Learner(problem, Design().space, Hyperparameters(), 0), Design(), 1))

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from torch.nn import functional as F
 
+from egan_core.engine.networks.base import BatchNorm
 from egan_core.engine.primitives import dense, linear, sparse
 from egan_core.engine.primitives.graph import Graph, Matrix
 
@@ -117,7 +118,19 @@ def test_dense_primitives_match_torch(device, monkeypatch, rows, width, outputs)
         [x, torch.tensor(0.0)],
         device,
     )
+    assert_agree(dense.prelu, F.prelu, [x, torch.tensor([0.3])], device)
     assert_agree(dense.maximum, torch.maximum, [x, y], device)
+
+
+@pytest.mark.parametrize("width", [5, 40])
+def test_batch_norm_matches_torchs_with_its_running_statistics(width, device):
+    found, x, probe = [], *torch.randn(2, 30, width, device=device)
+    for norm in (BatchNorm(width).to(device), torch.nn.BatchNorm1d(width).to(device)):
+        norm.weight.data, norm.bias.data = x[0].clone(), x[1].clone()
+        y = norm(inputs := (3 * x + 2).requires_grad_())
+        grads = torch.autograd.grad(y, [inputs, norm.weight, norm.bias], probe)
+        found.append([y, *grads, norm.eval()(x)])
+    torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("activation", ["elu", "tanh"])

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from egan_core.engine.batches import Shape
 from egan_core.engine.layers.recurrent import NeighbourLstm
 from egan_core.engine.primitives import dense, sparse
+from egan_core.engine.primitives.compiled import runs_compiled
 from egan_core.engine.primitives.graph import Matrix
 from egan_core.engine.primitives.linear import Linear, linear
 from egan_core.spec.options import Hyperparameters
@@ -34,10 +35,24 @@ class Embedding(nn.Module):
 
 
 class BatchNorm(nn.BatchNorm1d):
+    """torch's, on our kernel where that is faster. A batch of one passes as it is."""
+
     def forward(self, input: Tensor) -> Tensor:
-        """A batch of one has no statistics, so it passes as it is."""
-        needs_own = self.training or not self.track_running_stats
-        return input if needs_own and input.shape[0] == 1 else super().forward(input)
+        rows, needs_own = input.shape[0], self.training or self.running_mean is None
+        if needs_own and rows == 1:
+            return input
+        if not (needs_own and runs_compiled(input)):
+            return super().forward(input)
+        y, (mean, variance) = dense.batch_norm(input, self.weight, self.bias)
+        if self.running_mean is not None and self.running_var is not None:
+            self.running_mean.lerp_(mean, 0.1)
+            self.running_var.lerp_(variance * (rows / (rows - 1)), 0.1)
+        return y
+
+
+class Prelu(nn.PReLU):
+    def forward(self, input: Tensor) -> Tensor:
+        return dense.prelu(input, self.weight)
 
 
 class Classifier(Linear):

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from egan_core.engine.batches import Batch, Shape
 from egan_core.engine.layers import aggregators
-from egan_core.engine.networks.base import BatchNorm, Classifier, Embedding, Network
+from egan_core.engine.networks.base import BatchNorm, Classifier, Embedding, Network, Prelu
 from egan_core.engine.networks.routes import SinglePath
 from egan_core.engine.primitives import dense
 from egan_core.engine.primitives.graph import Graph, Matrix
@@ -19,7 +19,7 @@ from egan_core.spec.options import Hyperparameters
 _POOLS = {"sum": aggregators.total, "mean": aggregators.mean, "max": aggregators.maximum}
 _ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
     "relu": nn.ReLU,
-    "prelu": nn.PReLU,
+    "prelu": Prelu,
     "swish": nn.SiLU,
 }
 

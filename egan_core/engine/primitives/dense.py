@@ -29,11 +29,21 @@ def dropout(x: Tensor, rate: float) -> Tensor:
     return F.dropout(x, rate)
 
 
+def batch_norm(x: Tensor, gain: Tensor, shift: Tensor) -> tuple[Tensor, Tensor]:
+    """On the CPU only: x with each channel's mean set to `shift` and its spread to `gain`, and
+    the [2, width] means and variances that it had."""
+    return _BatchNorm.apply(x, gain, shift)
+
+
 def standardise(x: Tensor) -> Tensor:
     """Batch normalisation without weights or memory: each channel gets mean 0 and variance 1."""
     if runs_compiled(x):
-        return _Standardise.apply(x)
+        return batch_norm(x, x.new_ones(x.shape[1]), x.new_zeros(x.shape[1]))[0]
     return F.batch_norm(x, None, None, training=True, eps=_EPSILON) if len(x) > 1 else 0 * x
+
+
+def prelu(x: Tensor, slope: Tensor) -> Tensor:
+    return _Prelu.apply(x, slope) if runs_compiled(x) else F.prelu(x, slope)
 
 
 def maximum(a: Tensor, b: Tensor) -> Tensor:
@@ -104,19 +114,38 @@ class _Lstm(Function):
         return out
 
 
-class _Standardise(Function):
+class _BatchNorm(Function):
     @staticmethod
-    def forward(ctx: Any, x: Tensor) -> Tensor:
-        y, scale = x.new_empty(x.shape), x.new_empty(1, x.shape[1])
-        dense_numba.standardise(x, _EPSILON, y, scale)
-        ctx.save_for_backward(y, scale)
+    def forward(ctx: Any, x: Tensor, gain: Tensor, shift: Tensor) -> tuple[Tensor, Tensor]:
+        affine = torch.stack([gain, shift])
+        y, moments = x.new_empty(x.shape), torch.empty_like(affine)
+        dense_numba.batch_norm(x, affine, _EPSILON, y, moments)
+        ctx.save_for_backward(x, affine, moments)
+        ctx.mark_non_differentiable(moments)
+        return y, moments
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, ...]:
+        x, affine, moments = ctx.saved_tensors
+        to_x, to_affine = x.new_empty(x.shape), torch.empty_like(affine)
+        dense_numba.batch_norm_gradient(x, affine, moments, _EPSILON, grads[0], to_x, to_affine)
+        return to_x, *to_affine
+
+
+class _Prelu(Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, slope: Tensor) -> Tensor:
+        y, ctx.slope = x.new_empty(x.shape), slope.item()
+        dense_numba.prelu(x.reshape(1, -1), ctx.slope, y.view(1, -1))
+        ctx.save_for_backward(x)
         return y
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> Tensor:
-        out = grad.new_empty(grad.shape)
-        dense_numba.standardise_gradient(*ctx.saved_tensors, grad, out)
-        return out
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, ...]:
+        x, to_x, to_slope = ctx.saved_tensors[0], grad.new_empty(grad.shape), grad.new_empty(1)
+        flat = x.reshape(1, -1), ctx.slope, grad.reshape(1, -1), to_x.view(1, -1)
+        dense_numba.prelu_gradient(*flat, to_slope)
+        return to_x, to_slope
 
 
 class _Gate(Function):

@@ -16,6 +16,7 @@ from egan_core.engine.primitives.lanes import (
     sqrt,
     store,
     tanh,
+    total,
 )
 
 
@@ -52,7 +53,27 @@ def dropout(x: Array, rate: float, seed: int, out: Array) -> None:
 
 
 @kernel
-def standardise(x: Array, epsilon: float, y: Array, scales: Array) -> None:
+def prelu(x: Array, slope: float, out: Array) -> None:
+    """Of a [1, size] array."""
+    size = x.shape[1]
+    for block in prange((size + LANES - 1) // LANES):
+        value = load(x, 0, block * LANES, size, 0)
+        store(out, 0, block * LANES, size, if_greater(value, 0, value, value * slope))
+
+
+@kernel
+def prelu_gradient(x: Array, slope: float, grad: Array, out: Array, to_slope: Array) -> None:
+    size, running = x.shape[1], fill(0)
+    for start in range(0, size, LANES):
+        value, given = load(x, 0, start, size, 0), load(grad, 0, start, size, 0)
+        running += if_greater(value, 0, 0, value * given)
+        store(out, 0, start, size, if_greater(value, 0, given, given * slope))
+    to_slope[0] = total(running)
+
+
+@kernel
+def batch_norm(x: Array, affine: Array, epsilon: float, y: Array, moments: Array) -> None:
+    """`affine` has a row of gains and one of shifts, and `moments` gets the means and variances."""
     rows, width = x.shape
     for c in range(0, width, LANES):
         mean, squares = fill(0), fill(0)
@@ -62,24 +83,41 @@ def standardise(x: Array, epsilon: float, y: Array, scales: Array) -> None:
         for v in range(rows):
             centred = load(x, v, c, width, 0) - mean
             squares += centred * centred
-        scale = 1 / sqrt(squares / rows + epsilon)
-        store(scales, 0, c, width, scale)
+        store(moments, 0, c, width, mean)
+        store(moments, 1, c, width, squares / rows)
+        scale = load(affine, 0, c, width, 0) / sqrt(squares / rows + epsilon)
+        shift = load(affine, 1, c, width, 0)
         for v in range(rows):
-            store(y, v, c, width, (load(x, v, c, width, 0) - mean) * scale)
+            store(y, v, c, width, (load(x, v, c, width, 0) - mean) * scale + shift)
 
 
 @kernel
-def standardise_gradient(y: Array, scales: Array, grad: Array, out: Array) -> None:
-    rows, width = y.shape
+def batch_norm_gradient(
+    x: Array,
+    affine: Array,
+    moments: Array,
+    epsilon: float,
+    grad: Array,
+    to_x: Array,
+    to_affine: Array,
+) -> None:
+    rows, width = x.shape
     for c in range(0, width, LANES):
-        mean, along = fill(0), fill(0)
+        mean, scale = (
+            load(moments, 0, c, width, 0),
+            1 / sqrt(load(moments, 1, c, width, 0) + epsilon),
+        )
+        to_gain, to_shift = fill(0), fill(0)
         for v in range(rows):
-            mean += load(grad, v, c, width, 0)
-            along += load(grad, v, c, width, 0) * load(y, v, c, width, 0)
-        mean, along, scale = mean / rows, along / rows, load(scales, 0, c, width, 0)
+            to_shift += load(grad, v, c, width, 0)
+            to_gain += load(grad, v, c, width, 0) * (load(x, v, c, width, 0) - mean) * scale
+        store(to_affine, 0, c, width, to_gain)
+        store(to_affine, 1, c, width, to_shift)
+        along, level = to_gain * scale / rows, to_shift / rows
+        gain = load(affine, 0, c, width, 0) * scale
         for v in range(rows):
-            rest = load(grad, v, c, width, 0) - mean - along * load(y, v, c, width, 0)
-            store(out, v, c, width, rest * scale)
+            rest = load(grad, v, c, width, 0) - level - along * (load(x, v, c, width, 0) - mean)
+            store(to_x, v, c, width, rest * gain)
 
 
 @njit(forceinline=True)
