@@ -13,7 +13,9 @@ from egan_core.spec.space import Architecture
 from egan_core.workflows.tuning import has_words
 
 
-class Design(NamedTuple):
+class Recipe(NamedTuple):
+    """A design for the race: what to train, and how."""
+
     architecture: Architecture
     hyperparameters: Hyperparameters
 
@@ -36,7 +38,7 @@ def usual(size: Size, task: Task) -> Hyperparameters:
     return Hyperparameters.checked(hidden=64, learning_rate=rate, activation="relu", **rest)
 
 
-def hand_made(size: Size, task: Task) -> list[Design]:
+def hand_made(size: Size, task: Task) -> list[Recipe]:
     """Designs that each suit another kind of graph, the most widely useful first."""
     if task == "graph":
         architectures = [
@@ -64,7 +66,7 @@ def hand_made(size: Size, task: Task) -> list[Design]:
             _jk("sage_max", 2),
             replace(_deep("sage_mean", 6), residual="add"),
         ]
-    return [Design(each, usual(size, task)) for each in architectures]
+    return [Recipe(each, usual(size, task)) for each in architectures]
 
 
 class Variations:
@@ -89,14 +91,14 @@ class Variations:
         if task == "graph":
             self._slots["readout"] = names.READOUTS
 
-    def of(self, design: Design) -> Design:
+    def of(self, design: Recipe) -> Recipe:
         architecture, chosen = design
         for _ in range(self.random.integers(1, 4)):
             if self.random.random() < 0.55:
                 chosen = self._retuned(chosen)
             else:
                 architecture = self._reshaped(architecture)
-        return Design(architecture, chosen)
+        return Recipe(architecture, chosen)
 
     def _pick(self, choices: Any) -> Any:
         return list(choices)[self.random.integers(len(choices))]

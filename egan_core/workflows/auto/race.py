@@ -1,9 +1,9 @@
 """One-shot searches and hand-made designs race from scratch, with successive halving, against
 variations on whichever lead. The leaders are repeated with fresh seeds before they are believed."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain
 from statistics import fmean, median
 from typing import Any
@@ -17,18 +17,19 @@ from egan_core.spec.options import AutoOptions, RunOptions, SearchOptions
 from egan_core.spec.space import Architecture
 from egan_core.spec.trials import TrainTrial
 from egan_core.workflows.auto import designs
-from egan_core.workflows.auto.designs import Design
+from egan_core.workflows.auto.designs import Recipe
 from egan_core.workflows.auto.results import conclude, noise
 from egan_core.workflows.proposals import propose
 from egan_core.workflows.runner import Job
 from egan_core.workflows.study import FINAL, SELECTION, Candidate, Study
 
-# Shares of the budget: the searches', where the race ends, and the most that one entrant takes.
-_SEARCHING, _RACE_ENDS, _LONGEST = 0.06, 0.75, 0.13
-_ENDS_IF_CUT = 0.6  # If the leader ran out of time, its repeats need room to go further.
+_SEARCHING, _LONGEST = 0.06, 0.13  # Shares of the budget: the searches', and an entrant's most.
+# The share that is kept for repeats: the least, the most, and that if the leader ran out of time.
+_LEAST_KEPT, _MOST_KEPT, _KEPT_IF_CUT = 0.04, 0.25, 0.4
 _SCHEDULES = {"node": (1000, 60), "multilabel": (400, 30), "graph": (120, 20)}  # With patience.
 _HURDLES = (0.03, 0.08, 0.2)  # Shares of the most epochs.
-_LEADERS, _MOST_DRAWS = 4, 100_000
+_LEADERS, _REPEATS, _MOST_REPEATS = 4, 5, 12
+_MOST_MISSES = 500  # Draws in a row that give no entrant.
 _SLOW = ("sage_lstm", "geniepath")  # Each takes as long as several others. Variations may try them.
 
 
@@ -39,7 +40,7 @@ def auto(study: Study, options: AutoOptions) -> None:
     except UserError:
         study.runner.note("The one-shot searches failed, so the race began without their results.")
     entrants = race.entrants(shortlist)
-    for result in study.stream("race", entrants, 0, until=_RACE_ENDS, forgives=True):
+    for result in study.stream("race", entrants, 0, until=1 - _LEAST_KEPT, forgives=True):
         race.add(result)
     if not race.ranking():
         raise UserError("Every training failed or overflowed. Check the notes, and the features.")
@@ -73,10 +74,10 @@ def _shortlist(study: Study, options: AutoOptions) -> list[Architecture]:
 
 class _Race:
     def __init__(self, study: Study) -> None:
-        self.study, self.results = study, defaultdict[Design, list[Candidate]](list)
+        self.study, self.results = study, defaultdict[Recipe, list[Candidate]](list)
         self._epochs, self._patience = _SCHEDULES[study.dataset.task]
         self._marks: dict[int, list[float]] = {round(s * self._epochs): [] for s in _HURDLES}
-        self._started: set[Design] = set()
+        self._started: set[Recipe] = set()
         self._validated = int((split_roles(study.dataset, study.options.split) == VALIDATION).sum())
         if not study.lane.name:  # A resumed run cannot retrace a race that timing has shaped.
             for each in study.runner.trials():
@@ -88,7 +89,7 @@ class _Race:
     def add(self, result: Candidate) -> None:
         trial, outcome = result
         assert isinstance(trial.architecture, Architecture)
-        self._started.add(design := Design(trial.architecture, trial.hyperparameters))
+        self._started.add(design := Recipe(trial.architecture, trial.hyperparameters))
         for marks, mark in zip(self._marks.values(), outcome.marks, strict=False):
             marks.append(mark)
         if outcome.epoch and not outcome.dropped:
@@ -100,45 +101,57 @@ class _Race:
                 validation=self._merit(best[0])[0],
             )
 
-    def _merit(self, design: Design) -> tuple[float, float]:
+    def _merit(self, design: Recipe) -> tuple[float, float]:
         scores, losses = zip(*(each.merit for each in self.results[design]), strict=True)
         return fmean(scores), fmean(losses)
 
-    def ranking(self) -> list[Design]:
+    def ranking(self) -> list[Recipe]:
         """The designs that have finished a training, by their mean validation score."""
         return sorted(self.results, key=self._merit, reverse=True)
 
     def entrants(self, shortlist: list[Architecture]) -> Iterator[Job]:
         size, task = self.study.dataset.size, self.study.dataset.task
         opening = designs.hand_made(size, task)
-        opening[6:6] = [Design(each, designs.usual(size, task)) for each in shortlist]
+        opening[6:6] = [Recipe(each, designs.usual(size, task)) for each in shortlist]
         variations = designs.Variations(size, task, self.study.options.seed)
 
-        def variation() -> Design:
+        def variation() -> Recipe:
             parents = self.ranking() or opening
             return variations.of(parents[min(variations.random.geometric(0.3), len(parents)) - 1])
 
-        for design in chain(opening, (variation() for _ in range(_MOST_DRAWS))):
-            if self.study.clock.left(_ENDS_IF_CUT) <= 0 and self._is_leader_cut():
+        misses = 0
+        for design in chain(opening, iter(variation, None)):
+            if misses == _MOST_MISSES or self.study.clock.left(1 - self._kept_share()) <= 0:
                 return
-            yield from self._entrant(design)
+            job = self._entrant(design)
+            misses = 0 if job else misses + 1
+            yield from filter(None, [job])
 
-    def _is_leader_cut(self) -> bool:
-        leaders = (self.results[design][0] for design in self.ranking()[:1])
-        return any(outcome.seconds >= trial.seconds for trial, outcome in leaders)
+    def _kept_share(self) -> float:
+        """What repeating the leaders needs of the budget."""
+        leaders = [self.results[design][0] for design in self.ranking()[:_LEADERS]]
+        if not leaders:
+            return -math.inf  # There must be an answer, whatever the time.
+        if leaders[0].outcome.seconds >= leaders[0].trial.seconds:
+            return _KEPT_IF_CUT
+        seconds = _REPEATS * sum(each.outcome.seconds for each in leaders)
+        return min(seconds / self.study.allowance.slots / self.study.clock.budget, _MOST_KEPT)
 
-    def _entrant(self, design: Design) -> Iterator[Job]:
+    def _entrant(self, design: Recipe) -> Job | None:
         """Its job, unless it has run, does not fit in memory, or would not get far in its time."""
         if design in self._started:
-            return
+            return None
         seconds = _LONGEST * self.study.clock.budget
         hurdles = [(epoch, self._hurdle(marks)) for epoch, marks in self._marks.items()]
-        with suppress(UserError):
+        try:
             job = self._job(design, SELECTION, hurdles=hurdles, seconds=seconds)
-            is_slow = job.work.epoch_seconds() * hurdles[1][0] > seconds
-            if not (is_slow and len(self._started) >= 4):
-                self._started.add(design)
-                yield job
+        except UserError:
+            return None
+        is_slow = job.work.epoch_seconds() * hurdles[1][0] > seconds  # A forecast for CPUs.
+        if is_slow and self.study.allowance.kind == "cpu" and len(self._started) >= 4:
+            return None
+        self._started.add(design)
+        return job
 
     def _hurdle(self, marks: list[float]) -> float:
         """The better half goes on, and any that only noise may have put behind them."""
@@ -157,7 +170,8 @@ class _Race:
             timely = [
                 design
                 for design in self.ranking()[:_LEADERS]
-                if self.results[design][0].outcome.seconds < 1.1 * left and asked[design] < 100
+                if self.results[design][0].outcome.seconds < 1.1 * left
+                and asked[design] < _MOST_REPEATS
             ]
             if not timely:
                 return
@@ -165,7 +179,7 @@ class _Race:
             asked[design] += 1
             yield self._job(design, FINAL + asked[design], seconds=0.97 * left)
 
-    def _job(self, design: Design, number: int, **settings: Any) -> Job:
+    def _job(self, design: Recipe, number: int, **settings: Any) -> Job:
         schedule = {"epochs": self._epochs, "patience": self._patience, "kept": True}
         architecture, chosen = design
         return self.study.training(architecture, chosen, number, **schedule | settings)
