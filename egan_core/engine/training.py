@@ -23,6 +23,8 @@ from egan_core.spec.trials import Step
 class Learner:
     """A network with its optimiser and its data. Making one seeds torch's generators."""
 
+    last_route: Route | None = None
+
     def __init__(self, problem: Problem, space: Space, options: Hyperparameters, seed: int) -> None:
         torch.manual_seed(seed)
         self.problem, self.space, self.random = problem, space, np.random.default_rng(seed)
@@ -38,6 +40,7 @@ class Learner:
 
     def update(self, batch: Batch, route: Route) -> Tensor:
         """One Adam step on the weights that `route` uses. Returns the loss before it."""
+        self.last_route = route
         loss, penalty = self.loss(batch, route), self.network.penalty
         (loss if penalty is None else loss + penalty).backward()
         self.optimiser.step()

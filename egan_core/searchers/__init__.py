@@ -1,6 +1,7 @@
 """Trial-based strategies. Each proposes a choice for every slot, and is told what that scored.
 
-They know only the slots' sizes, so they search any space, or a table of published scores.
+They know only the slots' sizes, so they search any space, or a table of published scores. The
+mathematics of α is here too, where the lessons can use it without torch.
 """
 
 from collections.abc import Callable, Sequence

@@ -101,6 +101,8 @@ class Step(NamedTuple):
     architecture: str | None = None
     alpha: tuple[float, ...] | None = None
     seconds: float | None = None  # Since the trial began.
+    sampled: str | None = None  # The last architecture that a search trained in this epoch.
+    temperature: float | None = None
 
 
 class Outcome(_Frozen):

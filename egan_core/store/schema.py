@@ -39,6 +39,8 @@ MIGRATIONS = (
     """,
     """
     ALTER TABLE steps ADD COLUMN seconds REAL;
+    ALTER TABLE steps ADD COLUMN sampled TEXT;
+    ALTER TABLE steps ADD COLUMN temperature REAL;
     ALTER TABLE run_trials ADD COLUMN lane TEXT NOT NULL DEFAULT '';
     CREATE INDEX run_trials_by_trial ON run_trials (trial);
     CREATE TABLE entries (

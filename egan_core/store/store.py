@@ -19,6 +19,16 @@ from egan_core.spec.runs import Kind, Run, Stage, State
 from egan_core.spec.trials import Outcome, Step, Trial, TrialRecord
 from egan_core.store import schema
 
+_ALPHA = Step._fields.index("alpha")
+
+
+def _packed(alpha: Sequence[float] | None) -> bytes | None:
+    return struct.pack(f"<{len(alpha)}f", *alpha) if alpha else None
+
+
+def _unpacked(blob: bytes | None) -> tuple[float, ...] | None:
+    return struct.unpack(f"<{len(blob) // 4}f", blob) if blob else None
+
 
 @dataclass(frozen=True)
 class Store:
@@ -158,29 +168,22 @@ class Store:
             self.artifacts.outputs(key).unlink(missing_ok=True)
 
     def add_steps(self, key: str, steps: Sequence[Step]) -> None:
-        rows = [
-            (key, *row, alpha and struct.pack(f"<{len(alpha)}f", *alpha), seconds)
-            for *row, alpha, seconds in steps
-        ]
+        rows = [(key, *step[:_ALPHA], _packed(step.alpha), *step[_ALPHA + 1 :]) for step in steps]
         with self.transaction() as connection:
             connection.executemany(
-                """INSERT OR REPLACE INTO steps SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8
+                """INSERT OR REPLACE INTO steps SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10
                 WHERE ?1 IN (SELECT key FROM trials)""",  # Its run may have just been deleted.
                 rows,
             )
 
     def steps(self, key: str, most: int | None = None) -> list[Step]:
         """A trial's steps. With `most`, about that many, evenly spaced, at a constant cost."""
-        query = """SELECT epoch, loss, validation, validation_loss, architecture, alpha, seconds
-            FROM steps WHERE trial = ? AND epoch IN (SELECT value FROM json_each(?))
-            ORDER BY epoch"""
+        query = f"""SELECT {", ".join(Step._fields)} FROM steps
+            WHERE trial = ? AND epoch IN (SELECT value FROM json_each(?)) ORDER BY epoch"""
         with self.transaction() as connection:
             (last,) = connection.execute(
                 "SELECT coalesce(max(epoch), 0) FROM steps WHERE trial = ?", (key,)
             ).fetchone()
             stride = 1 if most is None else 1 << (max(last - 1, 0) // most).bit_length()
             rows = connection.execute(query, (key, json.dumps([*range(1, last, stride), last])))
-            return [
-                Step._make((*row, alpha and struct.unpack(f"<{len(alpha) // 4}f", alpha), seconds))
-                for *row, alpha, seconds in rows
-            ]
+            return [Step._make(row)._replace(alpha=_unpacked(row[_ALPHA])) for row in rows]

@@ -7,9 +7,9 @@ from scipy import sparse
 
 from egan_core.data.dataset import Dataset, undirected
 from egan_core.engine.strategies import one_shot
-from egan_core.engine.strategies.egan import gumbel_softmax, through_softmax
-from egan_core.engine.strategies.natural_gradient import Distribution
 from egan_core.engine.training import Learner
+from egan_core.searchers.gumbel import gumbel_softmax, through_softmax
+from egan_core.searchers.natural_gradient import Distribution
 from egan_core.spec.options import Hyperparameters, StrategyOptions
 from egan_core.spec.space import SearchSpace
 from tests import samples

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
+from egan_core.engine.networks.routes import SinglePath
 from egan_core.engine.strategies.asng import Asng
 from egan_core.engine.strategies.base import Strategy
 from egan_core.engine.strategies.egan import Egan
@@ -40,6 +41,12 @@ def one_shot(learner: Learner, options: StrategyOptions, seconds: float = 0) -> 
         theta = strategy.theta
         best = strategy.space.architecture(theta.argmax(1).tolist())
         alpha = tuple(theta[strategy.valid].tolist())
-        yield learner.report(epoch, loss, best)._replace(architecture=str(best), alpha=alpha)
+        route = learner.last_route
+        yield learner.report(epoch, loss, best)._replace(
+            architecture=str(best),
+            alpha=alpha,
+            sampled=str(route.architecture) if isinstance(route, SinglePath) else None,
+            temperature=temperature if strategy.is_annealed else None,
+        )
         if is_last:
             return

@@ -6,8 +6,8 @@ from torch import Tensor
 from egan_core.data.dataset import Array
 from egan_core.engine.batches import Batch
 from egan_core.engine.strategies.base import Strategy
-from egan_core.engine.strategies.natural_gradient import Distribution
 from egan_core.engine.training import Learner
+from egan_core.searchers.natural_gradient import Distribution
 from egan_core.spec.options import StrategyOptions
 
 

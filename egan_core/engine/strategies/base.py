@@ -19,6 +19,8 @@ class Strategy:
     """Takes one step on each batch. Arrays over slots are [slots, most choices], and `valid`
     marks the entries that exist."""
 
+    is_annealed = False  # Whether it uses the temperature.
+
     def __init__(self, learner: Learner, options: StrategyOptions) -> None:
         self.learner, self.options = learner, options
         self.space = cast(Searchable, learner.space)

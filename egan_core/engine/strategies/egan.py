@@ -11,8 +11,9 @@ from egan_core.data.dataset import Array
 from egan_core.engine.batches import Batch
 from egan_core.engine.networks.routes import SinglePath
 from egan_core.engine.strategies.base import Strategy
-from egan_core.engine.strategies.natural_gradient import Distribution
 from egan_core.engine.training import Learner
+from egan_core.searchers.gumbel import gumbel_softmax, through_softmax
+from egan_core.searchers.natural_gradient import Distribution
 from egan_core.spec.options import StrategyOptions
 
 _BASELINE_SAMPLES = 9
@@ -21,26 +22,14 @@ _SAMPLES_PER_MOVE = 6
 _UNGATED = ("Residual", "Norm", "Depth")  # They have no output of their own to scale.
 
 
-def gumbel_softmax(theta: Array, temperature: float, random: np.random.Generator) -> Array:
-    """Eq. 5, for each row of probabilities. A row's largest entry is an exact draw from it."""
-    with np.errstate(divide="ignore"):
-        scores = (np.log(theta) + random.gumbel(size=theta.shape)) / temperature
-    powers = np.exp(scores - scores.max(1, keepdims=True))
-    return powers / powers.sum(1, keepdims=True)
-
-
-def through_softmax(to_z: Array, z: Array, theta: Array, temperature: float) -> Array:
-    """Eq. 7: the gradient with respect to θ, from that with respect to a sample z of Eq. 5."""
-    centred = to_z - (z * to_z).sum(1, keepdims=True)
-    return z * centred / (temperature * np.where(theta > 0, theta, 1))
-
-
 class Egan(Strategy):
     """Samples are hard in the forward pass and soft in the backward one, so one path runs.
 
     That path's gradient says only whether scaling an operation's output helps. So it is joined by
     the score-function gradient of Eq. 4, which says whether the sample beat those before it.
     """
+
+    is_annealed = True
 
     def __init__(self, learner: Learner, options: StrategyOptions) -> None:
         super().__init__(learner, options)

@@ -53,6 +53,8 @@ class Darts(_Mixing):
 class Snas(_Mixing):
     """SNAS (Xie et al. 2019): soft samples of Eq. 5, and one step for α and the weights alike."""
 
+    is_annealed = True
+
     def _update(self, batch: Batch, logits: Tensor, temperature: float) -> Tensor:
         noise = self._tensor(self.learner.random.gumbel(size=self.valid.shape))
         return self.learner.update(batch, self.mixture((logits + noise) / temperature))

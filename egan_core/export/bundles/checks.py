@@ -40,7 +40,7 @@ def record(manifest: Manifest, steps: dict[str, list[Step]]) -> None:
     require(bool(run.results) == (run.kind in ("compare", "ablate")), "its results do not fit")
     texts = {each.architecture for each in (run, *manifest.entries)}
     texts |= {each.outcome.architecture for each in manifest.trials if each.outcome}
-    texts |= {step.architecture for each in steps.values() for step in each}
+    texts |= {t for each in steps.values() for s in each for t in (s.architecture, s.sampled)}
     for text in filter(None, texts):
         parse_model(text)
     require(set(steps) <= set(trials), "it has steps of an unknown trial")
