@@ -11,7 +11,7 @@ from egan_core.spec.paths import ASSETS
 from egan_core.ui import charts, notices, state
 from egan_core.ui.guard import Guard
 
-PAGES = ("home", "datasets", "search", "run", "runs", "compare", "ablations", "design")
+PAGES = ("home", "datasets", "search", "run", "runs", "compare", "ablations", "design", "learn")
 TITLES = {"design": "Design space"}
 
 for module in iter_modules(ui.__path__):  # Or a page's first visitor would wait a second for them.

@@ -19,6 +19,8 @@ with st.container(horizontal=True):
     demo = st.button("Run a demo search", type="primary")
     if st.button("Set up your own search"):
         st.switch_page(state.page("search"))
+    if st.button("Learn how it works"):
+        st.switch_page(state.page("learn"))
 st.caption(f"The demo needs no download. {DEMO}: {workspace.library.info(DEMO).about}")
 if demo:
     # A fresh seed for each demo, since an identical search would be recalled from the store.

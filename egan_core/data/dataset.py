@@ -3,7 +3,7 @@
 import hashlib
 import json
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -62,6 +62,17 @@ class Dataset:
             classes=self.classes,
             graphs=1 if self.graph_offsets is None else len(self.graph_offsets) - 1,
             density=round(self.features.size / (nodes * features), 4),
+        )
+
+    def subgraph(self, nodes: Array) -> Self:
+        """Some nodes of one graph, with their roles and the edges between them."""
+        return replace(
+            self,
+            features=self.features[nodes],
+            adjacency=self.adjacency[nodes][:, nodes],
+            labels=self.labels[nodes],
+            roles=None if self.roles is None else self.roles[:, nodes],
+            public_roles=None,
         )
 
     def save(self, parent: Path, **documents: Any) -> str:

@@ -21,6 +21,7 @@ from egan_core.data.download import Progress, fetch, unpack
 from egan_core.spec.datasets import FOLDS, DatasetInfo, Size
 from egan_core.spec.errors import UserError
 from egan_core.spec.importing import ImportOptions, ImportReport, Names
+from egan_core.spec.playground import Playground
 
 if TYPE_CHECKING:
     from egan_core.data.dataset import Dataset
@@ -96,7 +97,8 @@ class Library:
     def free_name(self, name: str) -> str:
         """`name`, tidied, if an import may take it."""
         name = imports.checked_name(name)
-        if name.lower() in {*self._sources(), *catalog.ALIASES} and not self.report(name):
+        is_taken = name.lower() in {*self._sources(), *catalog.ALIASES}
+        if (is_taken or Playground.named(name.lower())) and not self.report(name):
             raise UserError(f"{name} is a dataset of the catalog. Choose a name like my-{name}.")
         return name
 
@@ -190,6 +192,8 @@ class Library:
         sources, key = self._sources(), name.strip().lower().removeprefix("tu:")
         if source := sources.get(catalog.ALIASES.get(key, key)):
             return source
+        if settings := Playground.named(key):
+            return catalog.playground_source(settings)
         if match := re.fullmatch(r"tu:(\w[\w-]{0,63})", name.strip(), re.IGNORECASE | re.ASCII):
             source = catalog.tu_source(match[1])
             return replace(source, info=replace(source.info, name=f"TU:{match[1]}"))

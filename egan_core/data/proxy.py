@@ -43,10 +43,4 @@ def proxy_dataset(dataset: Dataset, nodes: Array) -> Dataset:
             f"A proxy of {len(nodes)} nodes is too small to hold all parts of the split. Raise "
             "the proxy fraction, or set it to 1."
         )
-    return replace(
-        dataset,
-        features=dataset.features[nodes],
-        adjacency=dataset.adjacency[nodes][:, nodes],
-        labels=dataset.labels[nodes],
-        roles=roles,
-    )
+    return dataset.subgraph(nodes)

@@ -76,6 +76,16 @@ def _variants(name: str, layers: int) -> list[Model]:
     ]
 
 
+def known_as(architecture: Architecture) -> str | None:
+    """The published model that an architecture is, if it is one."""
+    first, *rest = architecture.aggregators
+    if set(rest) - {first}:
+        return None
+    family = next((name for name, members in FAMILIES.items() if first in members), None)
+    name = label(family) if family else {"dense": "MLP", "ppr": "APPNP"}[first]
+    return f"{name}-JK" if any(architecture.skips) else name
+
+
 def method(name: str, task: Task, layers: int = 3, readouts: Sequence[str] = ("sum",)) -> Method:
     """The method that `name` stands for: one of `METHODS`, or an architecture's text."""
     if name == "auto":

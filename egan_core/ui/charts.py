@@ -1,6 +1,7 @@
 """Charts that update in place. `st.plotly_chart` remounts on new data, and loses the zoom."""
 
 from importlib.resources import files
+from typing import Any
 
 import plotly
 import streamlit as st
@@ -13,6 +14,7 @@ from egan_core.spec.paths import ASSETS
 
 _SCRIPT_URL = f"/egan/plotly-{plotly.__version__}.js"
 _CHART_SCRIPT = (ASSETS / "chart.js").read_text().replace("PLOTLY_URL", _SCRIPT_URL)
+_SUPERNET_SCRIPT = (ASSETS / "supernet.js").read_text(encoding="utf-8")
 
 
 def _plotly_script(_: Request) -> FileResponse:
@@ -31,6 +33,12 @@ def _mount(figure: Figure | None, key: str, height: int) -> None:
 
 def chart(figure: Figure, key: str) -> None:
     _mount(figure, key, figure["layout"]["height"])
+
+
+def supernet(picture: dict[str, Any], key: str) -> None:
+    """`picture` is from `figures.supernet`."""
+    mount = st.components.v2.component("egan_supernet", js=_SUPERNET_SCRIPT, isolate_styles=False)
+    mount(data=picture, key=key, height=378)
 
 
 def preload() -> None:

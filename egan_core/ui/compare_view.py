@@ -163,8 +163,7 @@ def _trust(workspace: Workspace, run: Run, entries: Sequence[Entry]) -> None:
         return
     found = entry.trust
     searches = _searches(workspace, run, entry)
-    last_steps = [workspace.steps(search, 1)[-1] for search in searches]
-    picks = trust.picks(searches[0].trial.space, last_steps) if searches else pd.DataFrame()
+    picks = _picks(workspace, searches)
     agreement, percentile, tau = st.columns(3)
     if len(picks) > 1 and not picks.empty:
         seen, chance = trust.agreement(searches[0].trial.space, picks)
@@ -183,10 +182,21 @@ def _trust(workspace: Workspace, run: Run, entries: Sequence[Entry]) -> None:
         st.subheader(f"{label(entry.method)} among random architectures", anchor=False)
         chart(figures.trust(found, run.metric), "trust")
     if not picks.empty:
-        right.subheader("What each seed chose", anchor=False)
-        table = picks.map(lambda pick: f"{label(pick[0])} {pick[1]:.0%}").T
-        right.dataframe(table.rename(columns=lambda i: f"Search {i + 1}"), height="content")
-        right.caption("Each slot's most likely choice, with its α. All this is on the first split.")
+        with right:
+            st.subheader("What each seed chose", anchor=False)
+            picks_table(workspace, searches)
+            st.caption("All this is on the first split.")
+
+
+def _picks(workspace: Workspace, searches: Sequence[TrialRecord]) -> pd.DataFrame:
+    last_steps = [step for search in searches for step in workspace.steps(search, 1)[-1:]]
+    return trust.picks(searches[0].trial.space, last_steps) if last_steps else pd.DataFrame()
+
+
+def picks_table(workspace: Workspace, searches: Sequence[TrialRecord]) -> None:
+    table = _picks(workspace, searches).map(lambda pick: f"{label(pick[0])} {pick[1]:.0%}").T
+    st.dataframe(table.rename(columns=lambda i: f"Search {i + 1}"), height="content")
+    st.caption("Each slot's most likely choice, with its α.")
 
 
 def _finding(column: "st.delta_generator.DeltaGenerator", *texts: str) -> None:

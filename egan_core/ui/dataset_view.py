@@ -29,7 +29,7 @@ def prepare(workspace: Workspace, info: DatasetInfo) -> str:
         bar.empty()
 
 
-@st.cache_data(max_entries=32, show_spinner="Measuring the graph")
+@st.cache_resource(max_entries=32, show_spinner="Measuring the graph")
 def _survey(
     _workspace: Workspace, fingerprint: str, named: bool
 ) -> tuple[Profile, Figure, int, list[str] | None]:

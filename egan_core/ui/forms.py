@@ -40,7 +40,7 @@ _STEPS = {"learning_rate": 0.001, "weight_decay": 0.0001, "memory": 1.0, "budget
 
 def dataset_picker(workspace: Workspace) -> DatasetInfo:
     names = [info.name for info in workspace.datasets()]
-    if (linked := st.query_params.get("dataset", "")).lower().startswith("tu:"):
+    if (linked := st.query_params.get("dataset", "")).lower().startswith(("tu:", "play-")):
         names.append(linked)
     name = st.selectbox(
         "Dataset",

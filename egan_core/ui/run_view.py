@@ -9,17 +9,20 @@ from egan_core.api import Workspace
 from egan_core.figures import dataset as dataset_figures
 from egan_core.figures import race as race_figures
 from egan_core.figures import search as search_figures
+from egan_core.figures import supernet as supernet_figures
 from egan_core.figures.dag import dag_figure
+from egan_core.spec.explanations import in_words
 from egan_core.spec.models import parse_model
 from egan_core.spec.names import ONE_SHOT, label
-from egan_core.spec.runs import STAGES, Run
+from egan_core.spec.runs import STAGES, Profile, Run
+from egan_core.spec.space import Architecture
 from egan_core.spec.text import duration, percent, settings
 from egan_core.spec.trials import SearchTrial, Step, TrialRecord
-from egan_core.ui import notices
+from egan_core.ui import charts, notices
 from egan_core.ui.charts import chart
 
 _POINTS = 150  # A curve's points, whatever the number of epochs.
-_CURVES = 10
+_CURVES, _REPLAYED = 10, 600
 SCORE = st.column_config.NumberColumn(format="percent", step=0.001)
 TENTHS = st.column_config.NumberColumn(format="%.1f")
 
@@ -28,6 +31,8 @@ def whole(workspace: Workspace, run: Run) -> None:
     records = workspace.trials(run)
     status(workspace, run)
     headline(run)
+    with st.container():
+        explanation(run)
     with st.container():
         if run.kind == "search" and run.options["strategy"] in ONE_SHOT:
             search(workspace, run, records)
@@ -43,18 +48,18 @@ def whole(workspace: Workspace, run: Run) -> None:
     details(run, records)
 
 
-def status(workspace: Workspace, run: Run) -> None:
+def status(workspace: Workspace, run: Run, key: str = "run") -> None:
     bar, button = st.columns([6, 1], vertical_alignment="bottom")
     left = f", about {duration(run.seconds_left)} left" if run.seconds_left else ""
     bar.progress(min(run.progress, 1.0), notices.literal(run.activity + left))
-    if run.active and button.button("Cancel", width="stretch"):
+    if run.active and button.button("Cancel", key=f"cancel_{key}", width="stretch"):
         workspace.cancel(run)
         st.rerun()
     hint = "Carry on. Finished trials are not repeated."
     if (
         not run.active
         and run.state != "done"
-        and button.button("Resume", help=hint, width="stretch")
+        and button.button("Resume", key=f"resume_{key}", help=hint, width="stretch")
     ):
         workspace.resume(run)
         st.rerun()
@@ -126,27 +131,56 @@ def architecture(run: Run, text: str | None) -> None:
         st.caption(f"Trained with {settings(run.hyperparameters, text)}{size}.")
 
 
+def explanation(run: Run) -> None:
+    """What a finished search found, in plain words."""
+    is_found = run.state == "done" and run.kind in ("search", "auto") and run.architecture
+    if is_found and isinstance(found := parse_model(str(run.architecture)), Architecture):
+        st.success(f"**What it found.** {in_words(found)}")
+
+
+def _searches(records: Sequence[TrialRecord]) -> dict[str, TrialRecord]:
+    """Those that have begun, by name."""
+    searches = enumerate((each for each in records if each.stage == "search"), 1)
+    return {f"Search {i}": each for i, each in searches if each.epoch}
+
+
+def supernet(
+    workspace: Workspace, run: Run, records: Sequence[TrialRecord], name: str | None = None
+) -> None:
+    """The picture of one search: by default, of the leading one."""
+    if searches := _searches(records):
+        record = searches[name or _leading(run, searches)]
+        if steps := workspace.steps(record, _POINTS if run.active else _REPLAYED):
+            found = supernet_figures.picture(record, steps, run.metric)
+            charts.supernet(found | {"key": f"{record.key} {run.active}"}, "supernet")
+
+
 def search(workspace: Workspace, run: Run, records: Sequence[TrialRecord]) -> None:
     """The searches' α, architecture and curves."""
-    searches = {
-        f"Search {i}": each
-        for i, each in enumerate(records, 1)
-        if each.stage == "search" and each.epoch
-    }
-    if not searches:
+    if not (searches := _searches(records)):
         st.caption("The charts appear with the first epoch.")
         return
     names = ["Leading", *(f"Search {i + 1}" for i in range(run.options["searches"]))]
-    picked = st.segmented_control(
+    heading, picker = st.columns([1, 2], vertical_alignment="center")
+    heading.subheader(
+        "The supernet",
+        anchor=False,
+        help="Each candidate is an edge as thick as its probability α. The path that was sampled "
+        "last has a halo, and skips run below.",
+    )
+    picked = picker.container(horizontal_alignment="right").segmented_control(
         "Search to show",
         names,
         default="Leading",
         required=True,
+        label_visibility="collapsed",
         key="search",
         bind="query-params",
         help="Leading follows a running search, then shows the one whose architecture did best.",
     )
     name = picked if picked in searches else _leading(run, searches)
+    with st.container():
+        supernet(workspace, run, records, name)
     shown = dict.fromkeys([*list(searches)[-_CURVES:], name])
     steps = {each: workspace.steps(searches[each], _POINTS) for each in shown}
     trial = searches[name].trial
@@ -231,6 +265,15 @@ def trainings(workspace: Workspace, run: Run, records: Sequence[TrialRecord]) ->
         )
 
 
+def profiles_table(profiles: dict[str, Profile]) -> None:
+    formats = {
+        "Mean degree": TENTHS,
+        "Clustering": st.column_config.NumberColumn(format="%.3f"),
+        "Homophily": SCORE,
+    }
+    st.dataframe(tables.profiles(profiles), hide_index=True, column_config=formats)
+
+
 def proxy(run: Run) -> None:
     if not run.profiles:
         return
@@ -238,12 +281,7 @@ def proxy(run: Run) -> None:
     st.caption(
         "The searches ran on the proxy. Class shares and homophily leave out the test nodes."
     )
-    formats = {
-        "Mean degree": TENTHS,
-        "Clustering": st.column_config.NumberColumn(format="%.3f"),
-        "Homophily": SCORE,
-    }
-    st.dataframe(tables.profiles(run.profiles), hide_index=True, column_config=formats)
+    profiles_table(run.profiles)
     left, right = st.columns(2, gap="large")
     with left:
         chart(dataset_figures.degree_shares(run.profiles), "proxy_degrees")

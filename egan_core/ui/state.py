@@ -52,7 +52,9 @@ def show_here(run: Run) -> None:
     st.rerun()
 
 
-def live(run: Run, draw: Callable[[Run], None], seconds: float = REFRESH_SECONDS) -> None:
+def live(
+    run: Run, draw: Callable[[Run], None], seconds: float = REFRESH_SECONDS, key: str | None = None
+) -> None:
     """Draw a run, and again every few moments for as long as it is active."""
 
     @st.fragment(run_every=seconds if run.active else None)
@@ -63,4 +65,5 @@ def live(run: Run, draw: Callable[[Run], None], seconds: float = REFRESH_SECONDS
             st.rerun()  # Starts or stops the refreshing.
         draw(now)
 
-    refreshed()
+    with st.container(key=key):  # Its place tells one such fragment from another.
+        refreshed()
