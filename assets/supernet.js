@@ -41,7 +41,7 @@ function build(svg, { slots, nodes, fans, skips, others }, width) {
     add(svg, "text", { x: at, y, "text-anchor": "middle", fill: "currentColor", ...more });
 
   const drawSkips = skips.map(({ slot, from, to }, i) => {
-    const low = 278 + (40 * (skips.length - i)) / skips.length;
+    const low = 272 + (36 * (skips.length - i)) / skips.length;
     const d = `M${x(from)} ${MIDDLE}V${low - 8}q0 8 8 8H${x(to) - 8}q8 0 8 -8V${MIDDLE}`;
     const open = slots[slot].labels.indexOf("IDENTITY");
     const draw = edge(d, slots[slot].colours[open], slots[slot].name);
@@ -74,7 +74,8 @@ function build(svg, { slots, nodes, fans, skips, others }, width) {
       });
       const best = likeliest(alpha[slot]);
       const isEven = labels.length > 1 && alpha[slot][best] < 1.001 / labels.length;
-      leader.textContent = isEven ? "all alike" : `${labels[best]} ${percent(alpha[slot][best])}`;
+      const leading = isEven ? "all alike" : `${labels[best]} ${percent(alpha[slot][best])}`;
+      leader.textContent = alpha[slot][best] ? leading : "unused";
     };
   });
 

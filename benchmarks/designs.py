@@ -2,6 +2,7 @@
 
 import argparse
 import time
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -113,6 +114,7 @@ def main() -> None:
     parser.add_argument("--home", type=Path, help="Keeps the library's trials, to resume from.")
     parser.add_argument("--width", type=int, default=64)
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore")  # PyG's, on sparse tensors.
     if arguments.part == "transfer":
         return transfer()
     with fresh_workspace() as workspace:

@@ -127,10 +127,11 @@ def rows() -> Iterator[tuple[str, float]]:
                 (start := page.get_by_role("button", name="Start search")).wait_for()
                 time.sleep(2)
                 point = page.locator(".st-key-search_score .trace")
-                yield (
-                    "From Start to the first point drawn",
-                    seconds(lambda: (start.click(), point.first.wait_for(state="attached")), 1),
-                )
+                picture = page.locator(".egan-supernet output").get_by_text("Epoch")
+                first = seconds(lambda: (start.click(), picture.wait_for()), 1)
+                more = seconds(lambda: point.first.wait_for(state="attached"), 1)
+                yield "From Start to the first epoch in the supernet picture", first
+                yield "From Start to the first point of the validation chart", first + more
                 yield from switches(page, ["Runs", "Run"], "while both cores search")
 
 

@@ -113,9 +113,7 @@ def search_options(info: DatasetInfo) -> dict[str, Any]:
         form.idle |= {"hidden"} if deciding["space"] == "graphnas" else {"layers"}
     form.row("layers", "trials" if "epochs" in form.idle else "epochs", "hidden", "temperature")
     form.row("searches", "seed", "split", "device")
-    form.row("aggregators")
-    form.row("skips", "layer_aggregators", "readouts")
-    form.rare()
+    form.rare(["aggregators"], ["skips", "layer_aggregators", "readouts"])
     return form.values
 
 
@@ -235,7 +233,7 @@ def cost_estimate(
         f"Roughly **{duration(cost.seconds(cores))}** on this machine's {cores} CPU cores{memory}."
         + " The widest networks do not fit as one batch, and will sample neighbours." * cost.sampled
     )
-    if cost.seconds(cores) > _LONG_SECONDS and options.get("proxy") == 1:
+    if kind == "search" and cost.seconds(cores) > _LONG_SECONDS and options.get("proxy") == 1:
         cheaper = workspace.estimate(info.name, kind, **options | {"proxy": PROXY_FRACTION})
         if cheaper and cheaper.seconds(cores) < 0.9 * cost.seconds(cores):
             st.button(
