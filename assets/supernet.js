@@ -19,6 +19,8 @@ function set(element, attributes, text) {
 }
 
 const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
+// The derived architecture is drawn at full strength, which is not what α was.
+const stated = (name, share, isDerived) => (isDerived ? name : `${name} ${percent(share)}`);
 const likeliest = (shares) => shares.indexOf(Math.max(...shares));
 
 // Makes the elements, and returns the function that shows a frame in them.
@@ -46,9 +48,10 @@ function build(svg, { slots, nodes, fans, skips, others }, width) {
     const open = slots[slot].labels.indexOf("IDENTITY");
     const draw = edge(d, slots[slot].colours[open], slots[slot].name);
     const text = isCrowded ? null : label(x(from) + 62, low - 7, { "font-size": 12 });
-    return (alpha, sampled) => {
+    return (alpha, { sampled, isDerived }) => {
       draw(alpha[slot][open] * 0.6, sampled?.[slot] === open);
-      if (text) text.textContent = `${slots[slot].name}: ${percent(alpha[slot][open])}`;
+      const said = stated(slots[slot].name, alpha[slot][open], isDerived);
+      if (text) text.textContent = alpha[slot][open] ? said : "";
     };
   });
 
@@ -65,7 +68,7 @@ function build(svg, { slots, nodes, fans, skips, others }, width) {
     const y = 236 + (isCrowded ? 15 * (i % 3) : 0);
     const leader = label(centre, y, { "font-size": isCrowded ? 11 : 14, "font-weight": 600 });
     if (!isCrowded) label(centre, 12, { "font-size": 12, opacity: 0.7 }).textContent = name;
-    return (alpha, sampled) => {
+    return (alpha, { sampled, isDerived }) => {
       let start = centre - 0.36 * gap;
       alpha[slot].forEach((share, j) => {
         edges[j](share, sampled?.[slot] === j);
@@ -74,7 +77,7 @@ function build(svg, { slots, nodes, fans, skips, others }, width) {
       });
       const best = likeliest(alpha[slot]);
       const isEven = labels.length > 1 && alpha[slot][best] < 1.001 / labels.length;
-      const leading = isEven ? "all alike" : `${labels[best]} ${percent(alpha[slot][best])}`;
+      const leading = isEven ? "all alike" : stated(labels[best], alpha[slot][best], isDerived);
       leader.textContent = alpha[slot][best] ? leading : "unused";
     };
   });
@@ -85,11 +88,12 @@ function build(svg, { slots, nodes, fans, skips, others }, width) {
     label(x(i), MIDDLE + 4, { fill: "#fff", "font-size": isCrowded ? 10 : 13 }).textContent = name;
   });
   const rest = add(svg, "text", { x: 0, y: HEIGHT - 3, fill: "currentColor", "font-size": 12 });
-  return (alpha, sampled) => {
-    [...drawSkips, ...drawFans].forEach((draw) => draw(alpha, sampled));
+  return (alpha, frame) => {
+    [...drawSkips, ...drawFans].forEach((draw) => draw(alpha, frame));
     const said = others.map((slot) => {
       const best = likeliest(alpha[slot]);
-      return `${slots[slot].name}: ${slots[slot].labels[best]} ${percent(alpha[slot][best])}`;
+      const name = `${slots[slot].name}: ${slots[slot].labels[best]}`;
+      return stated(name, alpha[slot][best], frame.isDerived);
     });
     rest.textContent = said.join("  ·  ");
   };
@@ -186,7 +190,7 @@ class Player {
     const mix = (from, to) => from + (to - from) * (this.position % 1);
     const near = frames[Math.round(this.position)];
     const score = mix(a.validation, b.validation);
-    this.draw(a.alpha.map((row, i) => row.map((share, j) => mix(share, b.alpha[i][j]))), near.sampled);
+    this.draw(a.alpha.map((row, i) => row.map((share, j) => mix(share, b.alpha[i][j]))), near);
     this.curve(this.position, score);
     this.part("input").value = this.position;
     const idle = this.position >= this.last ? "Replay" : "Play";
@@ -195,7 +199,7 @@ class Player {
     this.part("output").textContent = [
       near.isDerived ? "The derived architecture" : when,
       near.temperature && `temperature ${mix(a.temperature, b.temperature).toFixed(2)}`,
-      `validation ${metric} ${percent(score, 1)}`,
+      `supernet ${metric} ${percent(score, 1)}`,
     ]
       .filter(Boolean)
       .join(" · ");

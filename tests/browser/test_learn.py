@@ -1,5 +1,7 @@
 import pytest
 
+from egan_core import Architecture
+from egan_core.spec.names import label
 from tests.browser.test_app import drawn, plot
 
 
@@ -10,7 +12,9 @@ def test_two_clicks_reach_an_explained_search_that_can_be_replayed(page, workspa
     said, picture = page.locator(".egan-supernet output"), page.locator(".egan-supernet .picture")
     said.get_by_text("The derived architecture").wait_for()
     assert picture.locator(".candidate").count() == 3 * 12 + 2 + 3
-    assert picture.get_by_text("100%").count() >= 4
+    found = Architecture.parse(workspace.runs(limit=1)[0].architecture)
+    named = picture.locator("text[font-weight]").all_text_contents()
+    assert named == [*map(label, (*found.aggregators, found.layer_aggregator))]
 
     page.get_by_role("slider", name="Epoch").fill("0")
     assert said.inner_text().startswith("Epoch 1 (warm-up) · temperature 1.00")
