@@ -290,7 +290,7 @@ def proxy(run: Run) -> None:
 
 
 def details(run: Run, records: Sequence[TrialRecord]) -> None:
-    trials = st.expander("Trials", not run.active, key="trials_open", on_change="rerun")
+    trials = st.expander("Trials", key="trials_open", on_change="rerun")
     if records and trials.open:  # A table is the slowest thing on the page to draw.
         table, exact = tables.trials(records), st.column_config.NumberColumn(format="%g")
         table = table.drop(columns=[c for c in ("Dropped out", "Overflowed") if not table[c].any()])
