@@ -93,7 +93,7 @@ def simplex(paths: dict[str, Array], choices: Sequence[str]) -> Figure:
         }
         for i, (name, path) in enumerate(paths.items())
     ]
-    lines = {"gridcolor": theme.GRID, "linecolor": theme.GREY, "tickformat": ".0%"}
+    lines: dict[str, Any] = {"gridcolor": theme.GRID, "linecolor": theme.GREY, "tickformat": ".0%"}
     lines |= {"tickvals": [0.25, 0.5, 0.75]}
     corners = {
         f"{c}axis": lines | {"title": {"text": label(n)}}
