@@ -37,7 +37,7 @@ def test_from_start_to_the_finished_dag(page, workspace):
     found = Architecture.parse(run.architecture)
     page.get_by_text(f"{100 * run.test:.1f} ±").wait_for()
     boxes = ["features", *found.aggregators, found.layer_aggregator, "classifier"]
-    texts = "document.querySelectorAll('.st-key-dag .annotation-text tspan')"
+    texts = "document.querySelectorAll('.st-key-dag .annotation-text tspan[style*=bold]')"
     script = f"[...{texts}].map(each => each.textContent)"
     page.wait_for_function(f"text => {script}.join() === text", arg=",".join(map(label, boxes)))
 
