@@ -96,12 +96,12 @@ def test_search_finds_a_planted_optimum_that_differs_by_layer(pools, signal):
     )
     problem, found = problem_of(planted(*pools)), []
     options = Hyperparameters(dropout=0)  # Dropout would hide the one feature from a maximum.
-    for seed in range(5):
+    for seed in range(15):
         *_, last = one_shot(
             Learner(problem, space, options, seed), StrategyOptions(epochs=300, signal=signal)
         )
         found.append(last.architecture)
-    assert found.count("sage_{},sage_{}/0/none".format(*pools)) >= 4, found
+    assert found.count("sage_{},sage_{}/0/none".format(*pools)) >= 12, found
 
 
 @pytest.mark.parametrize("task", ["node", "graph"])
