@@ -1,12 +1,14 @@
 """The Python API. The pages and the command line are built on it."""
 
 import os
+import re
 import secrets
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, get_args
 
 import platformdirs
 
@@ -17,11 +19,12 @@ from egan_core.spec.errors import UserError
 from egan_core.spec.findings import Entry
 from egan_core.spec.importing import ImportReport
 from egan_core.spec.options import RunOptions
-from egan_core.spec.runs import Kind, Run
+from egan_core.spec.runs import MAX_NAME, Kind, Run, State
 from egan_core.spec.studies import STUDIES, StudyOptions
 from egan_core.spec.trials import Step, TrialRecord, lane_name
+from egan_core.spec.versions import installed
 from egan_core.store.store import Store
-from egan_core.workers import service
+from egan_core.workers import lines, service
 from egan_core.workflows.planner import Estimate, Planner
 
 if TYPE_CHECKING:
@@ -42,15 +45,36 @@ def _id(run: Run | str) -> str:
     return run if isinstance(run, str) else run.id
 
 
+def _cluster(address: str | None) -> str | None:
+    if not address:
+        return None
+    # Ray would take some other texts as a wish to start a cluster of its own.
+    if not re.fullmatch(r"auto|(ray://)?[\w.\[\]:-]+:\d+", address):
+        raise UserError(f"Give Ray's address as HOST:PORT, ray://HOST:PORT or auto, not {address}.")
+    if not installed("ray"):
+        raise UserError("Ray is not installed. In EGAN's folder, run: pip install '.[ray]'")
+    return address
+
+
+def _tidy(name: str) -> str:
+    if len(name := " ".join(name.split())) > MAX_NAME or not name.isprintable():
+        raise UserError(f"A run's name is up to {MAX_NAME} printable characters.")
+    return name
+
+
 class Workspace:
     """A folder of runs and their results.
 
     `home` defaults to `EGAN_HOME`, then to the user's data folder. `data`, which holds the raw
-    benchmark files, defaults to `EGAN_DATA`, then to a folder in the workspace. Methods raise
-    `UserError` for anything that the caller can put right.
+    benchmark files, defaults to `EGAN_DATA`, then to a folder in the workspace. `ray`, by
+    default `EGAN_RAY`, is the address of a cluster for the runs that this object starts or resumes.
+    Methods raise `UserError` for anything that the caller can put right.
     """
 
-    def __init__(self, home: str | Path | None = None, data: str | Path | None = None) -> None:
+    def __init__(
+        self, home: str | Path | None = None, data: str | Path | None = None, ray: str | None = None
+    ) -> None:
+        self.cluster = _cluster(os.environ.get("EGAN_RAY") if ray is None else ray)
         self.home = _folder(home, "EGAN_HOME", platformdirs.user_data_path("egan", appauthor=False))
         self.store = Store(self.home)
         self.library = Library(
@@ -100,9 +124,25 @@ class Workspace:
         if not (infos := {info.name: info for info in map(self.library.info, names)}):
             raise UserError("A study needs at least one dataset.")
         pinned = {name: info.fingerprint for name, info in infos.items() if info.fingerprint}
+        name = options.pop("name", "")
         given = options | {"datasets": list(infos), "fingerprints": pinned}
         checked = [presets.COMPLETE[kind](info, **given) for info in infos.values()]
-        return self._submit(kind, next(iter(infos.values())), checked[0])
+        return self._submit(kind, next(iter(infos.values())), checked[0], name)
+
+    def clone(self, run: Run | str, name: str = "", **changes: Any) -> Run:
+        """Queue a run like another, on the same data, with `changes` to its options."""
+        run = self.run(run)
+        if run.kind == "predict":
+            raise UserError(f"Run {run.id} only predicted. Clone run {run.options['source']}.")
+        info = self.library.info(run.dataset)
+        if info.fingerprint:  # The name may stand for other data by now.
+            info = replace(info, task=run.task, fingerprint=run.fingerprint)
+        options = presets.changed(run.kind, info, run.options, changes)
+        return self._submit(run.kind, info, options, name)
+
+    def rename(self, run: Run | str, name: str) -> Run:
+        self.store.update_run(_id(run), get_args(State), name=_tidy(name))
+        return self.run(run)
 
     def known_tasks(self, hidden: int | None = None, epochs: int | None = None) -> "DataFrame":
         """The library: each known task's validation score with each design, at one budget."""
@@ -119,12 +159,12 @@ class Workspace:
     def run(self, run: Run | str) -> Run:
         """A fresh snapshot of a run."""
         self._revive()
-        return self.store.run(_id(run))
+        return self._placed([self.store.run(_id(run))])[0]
 
     def runs(self, limit: int | None = None, kinds: Sequence[Kind] = ()) -> list[Run]:
         """The newest runs first: all of them, or those of some `kinds`."""
         self._revive()
-        return self.store.runs(limit=limit, kinds=kinds)
+        return self._placed(self.store.runs(limit=limit, kinds=kinds))
 
     def watch(self, run: Run | str) -> Iterator[Run]:
         """Snapshots of a run until it ends. The last one is the ended run."""
@@ -190,6 +230,8 @@ class Workspace:
             "error": None,
             "progress": 0,
             "notes": [],
+            "cluster": self.cluster,
+            "is_guest": False,
         }
         if not self.store.update_run(
             run.id, ["cancelled", "interrupted", "failed"], state="queued", **fresh
@@ -214,6 +256,10 @@ class Workspace:
         """Each method's result on each split of a comparison or an ablation."""
         return self.store.entries(_id(run))
 
+    def bytes_used(self) -> int:
+        """The size of the workspace on disk."""
+        return self.store.bytes_used()
+
     def warm_up(self) -> None:
         """Start the background workers now, so that the next run need not wait for them."""
         service.start(self.store)
@@ -223,12 +269,13 @@ class Workspace:
         service.stop(self.store)
 
     def _start(self, kind: Kind, dataset: str, given: dict[str, Any]) -> Run:
-        info = self.library.info(dataset)
-        return self._submit(kind, info, presets.COMPLETE[kind](info, **given))
+        info, name = self.library.info(dataset), given.pop("name", "")
+        return self._submit(kind, info, presets.COMPLETE[kind](info, **given), name)
 
-    def _submit(self, kind: Kind, info: DatasetInfo, options: RunOptions) -> Run:
-        # This refuses a job that cannot fit. For a named GPU, the service does that.
-        estimate = self._estimate(info, options) if options.device in ("auto", "cpu") else None
+    def _submit(self, kind: Kind, info: DatasetInfo, options: RunOptions, name: str = "") -> Run:
+        # This refuses a job that cannot fit. For a named GPU or a cluster, the service does that.
+        is_here = options.device in ("auto", "cpu") and not self.cluster
+        estimate = self._estimate(info, options) if is_here else None
         run = Run(
             id=secrets.token_hex(4),
             kind=kind,
@@ -238,10 +285,23 @@ class Workspace:
             fingerprint=info.fingerprint,
             data_folder=str(self.library.raw),
             created=time.time(),
+            name=_tidy(name),
+            cluster=self.cluster,
             forecast=estimate.seconds(cores=1) if estimate else None,
         )
+        return self.run(self._queue(run, estimate))
+
+    def _queue(self, run: Run, estimate: Estimate | None) -> Run:
         self.store.add_run(run)
-        return self.run(run)
+        return run
+
+    def _placed(self, runs: list[Run]) -> list[Run]:
+        if queued := [run for run in runs if run.state == "queued"]:
+            places = lines.places(self.store.runs("queued"))
+            for run in queued:
+                if place := places.get(run.id):
+                    run.place, run.activity = place, f"Waiting in the queue: place {place}"
+        return runs
 
     def _revive(self) -> None:
         if not service.is_running(self.store) and self.store.runs("queued", limit=1):

@@ -1,4 +1,7 @@
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -70,3 +73,20 @@ def real_data():
         return Path(REAL_DATA)
 
     return find
+
+
+@pytest.fixture
+def isolated():
+    """Calls a function of a test module in a process with its own mounts, and only loopback."""
+    enter = ["unshare", "--map-root-user", "--net", "--mount", "--pid", "--fork", "--mount-proc"]
+    enter += ["--kill-child", "sh", "-c", 'ip link set lo up && "$@"', "sh"]
+    if not shutil.which("unshare") or subprocess.run([*enter, "true"]).returncode:
+        pytest.skip("needs Linux namespaces, and iproute2")
+
+    def call(function, folder):
+        name = function.__name__
+        script = f"from {function.__module__} import {name}; {name}({str(folder)!r})"
+        command = [*enter, sys.executable, "-c", script]
+        subprocess.run(command, cwd=Path(__file__).parents[1], check=True, timeout=600)
+
+    return call

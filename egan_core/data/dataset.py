@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from egan_core.spec.datasets import Size, kept_sparse
+from egan_core.spec.errors import UserError
 from egan_core.spec.names import Task
 
 Array = NDArray[Any]
@@ -115,13 +116,19 @@ class Dataset:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        values = json.loads((folder / "facts.json").read_text())
-        arrays = {path.stem: np.asarray(np.load(path, "c")) for path in folder.glob("*.npy")}
-        for name in ("features", "adjacency"):
-            if name in values:
-                parts = tuple(arrays.pop(f"{name}.{part}") for part in _CSR_PARTS)
-                values[name] = sparse.csr_array(parts, shape=values[name])
-        return cls(**values | arrays)
+        try:
+            values = json.loads((folder / "facts.json").read_text())
+            arrays = {path.stem: np.asarray(np.load(path, "c")) for path in folder.glob("*.npy")}
+            for name in ("features", "adjacency"):
+                if name in values:
+                    parts = tuple(arrays.pop(f"{name}.{part}") for part in _CSR_PARTS)
+                    values[name] = sparse.csr_array(parts, shape=values[name])
+            return cls(**values | arrays)
+        except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
+            raise UserError(
+                f"The dataset in {folder} is damaged or gone ({error}). Delete that folder. A "
+                "dataset of the catalog then comes back by itself; import one of your own again."
+            ) from None
 
 
 _CSR_PARTS = ("data", "indices", "indptr")

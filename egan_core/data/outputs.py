@@ -7,6 +7,7 @@ from safetensors.numpy import load_file, save_file
 from scipy.special import expit, softmax
 
 from egan_core.data.dataset import Array
+from egan_core.spec.errors import reading, writing
 from egan_core.spec.names import Task
 
 EMBEDDED = 1500  # Items whose embeddings are kept: enough for a map.
@@ -24,8 +25,10 @@ class Outputs(NamedTuple):
         return expit(logits) if task == "multilabel" else softmax(logits, 1)
 
     def save(self, path: Path) -> None:
-        save_file(self._asdict(), path)
+        with writing(path):
+            save_file(self._asdict(), path)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        return cls(**load_file(path))
+        with reading(path):
+            return cls(**load_file(path))

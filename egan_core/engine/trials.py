@@ -17,7 +17,7 @@ from egan_core.engine.outputs import outputs
 from egan_core.engine.problem import Problem
 from egan_core.engine.strategies import one_shot
 from egan_core.engine.training import Learner, train
-from egan_core.spec.errors import UserError
+from egan_core.spec.errors import UserError, reading, writing
 from egan_core.spec.paths import Artifacts
 from egan_core.spec.trials import (
     DataSpec,
@@ -73,7 +73,8 @@ class Bench:
             if trial.final or (trial.kept and best.epoch and not facts["dropped"]):
                 facts["test"] = self._keep(learner, trial, best, artifacts)
         else:
-            learner.network.load_state_dict(load_file(artifacts.weights(trial.weights)))
+            with reading(path := artifacts.weights(trial.weights)):
+                learner.network.load_state_dict(load_file(path))
             outputs(learner, trial.architecture).save(artifacts.outputs(trial.key))
             best, facts = _UNTRAINED, {"architecture": str(trial.architecture)}
         return Outcome(
@@ -91,7 +92,8 @@ class Bench:
         """Store the weights and outputs, and return the test score of a final one."""
         if best.epoch == 0:
             raise _diverged(1)
-        save_file(learner.network.state_dict(), artifacts.weights(trial.key))
+        with writing(path := artifacts.weights(trial.key)):
+            save_file(learner.network.state_dict(), path)
         (found := outputs(learner, trial.architecture)).save(artifacts.outputs(trial.key))
         if not trial.final:
             return None

@@ -9,6 +9,8 @@ from operator import add
 from pathlib import Path
 from typing import Any
 
+from safetensors import safe_open
+
 from egan_core.data.dataset import Array, Dataset
 from egan_core.data.library import Library
 from egan_core.data.outputs import EMBEDDED, Outputs
@@ -16,7 +18,7 @@ from egan_core.data.splits import split_roles
 from egan_core.export.predictions import Predictions
 from egan_core.spec.datasets import DatasetInfo
 from egan_core.spec.design import Design
-from egan_core.spec.errors import UserError
+from egan_core.spec.errors import UserError, reading
 from egan_core.spec.importing import Names
 from egan_core.spec.models import Model, parse_model
 from egan_core.spec.options import PredictOptions
@@ -222,9 +224,5 @@ class Result:
         return replace(self, run=ended)
 
     def weights(self, key: str) -> Path:
-        if not (path := self.store.artifacts.weights(key)).exists():
-            raise UserError(
-                f"The weights of run {self.run.id} are gone from the workspace. Run it again with "
-                "another seed."
-            )
-        return path
+        with reading(path := self.store.artifacts.weights(key)), safe_open(path, "numpy"):
+            return path

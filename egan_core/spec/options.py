@@ -145,7 +145,9 @@ class RunOptions(Options):
         "auto takes a GPU if there is one; or cpu, cuda, cuda:1, mps.",
         pattern=r"^(auto|cpu|(cuda|mps|xpu)(:\d+)?)$",
     )
-    workers: int = option(0, "Workers", "Most trials at a time; 0 fills the machine.", ge=0)
+    workers: int = option(
+        0, "Workers", "Most trials at a time, up to the cores; 0 fills the machine.", ge=0
+    )
     memory: float = option(
         0.0, "Memory limit (GB)", "Memory that the run may plan on; 0 is half the machine's.", ge=0
     )

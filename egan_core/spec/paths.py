@@ -21,3 +21,6 @@ class Artifacts:
 
     def outputs(self, key: str) -> Path:
         return self.folder / f"{key}.outputs.safetensors"
+
+    def files(self, key: str) -> tuple[Path, Path]:
+        return self.weights(key), self.outputs(key)

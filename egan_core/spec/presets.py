@@ -187,3 +187,17 @@ COMPLETE: dict[str, Callable[..., RunOptions]] = {
     "similarity": partial(study_options, SimilarityOptions),
     "recommend": partial(study_options, RecommendOptions),
 }
+
+
+def changed(
+    kind: str, info: DatasetInfo, options: dict[str, Any], changes: dict[str, Any]
+) -> RunOptions:
+    """A run's `options` with `changes`. What a preset or a space set follows a change of that."""
+    if fixed := {"datasets", "fingerprints"} & set(changes):
+        raise UserError(f"A clone has the same data, so {fixed.pop()} cannot change.")
+    if {"preset", "space"} & set(changes):
+        needed = ("preset", "space", "strategy", "ablation", "splits", "arch", "datasets")
+        deciding = {name: options[name] for name in needed if name in options}
+        usual = COMPLETE[kind](info, **deciding).model_dump(mode="json")
+        options = deciding | {n: value for n, value in options.items() if value != usual[n]}
+    return COMPLETE[kind](info, **options | changes)

@@ -25,6 +25,11 @@ Stage = Literal[
     "search", "try", "retrain", "tune", "race", "confirm", "final", "check", "predict", "study"
 ]
 
+MAX_QUEUED = 100  # Runs from the class link may take half of these places.
+MAX_NAME = 80
+SHORT_SECONDS = 120  # Of one core, by the forecast.
+GUEST_SECONDS = 300  # On the clock.
+
 OPTIONS: dict[Kind, type[RunOptions]] = {
     "search": SearchOptions,
     "train": TrainOptions,
@@ -79,6 +84,10 @@ class Run(Findings):
     options: dict[str, Any]
     data_folder: str
     created: float
+    name: str = ""
+    cluster: str | None = None  # The address of a Ray cluster.
+    is_guest: bool = False  # Whether it was started from the class link.
+    place: int | None = None  # In its line of the queue, from 1.
     state: State = "queued"
     activity: str = "Waiting in the queue"
     progress: float = 0
@@ -103,7 +112,20 @@ class Run(Findings):
 
     @property
     def is_short(self) -> bool:
-        return self.forecast is not None and self.forecast < 120
+        return self.forecast is not None and self.forecast < SHORT_SECONDS
+
+    @property
+    def placed_state(self) -> str:
+        return f"{self.state}, place {self.place}" if self.place else self.state
+
+    @property
+    def title(self) -> str:
+        return f"{self.name or f'{self.kind.capitalize()} on {self.dataset}'} ({self.id})"
+
+    def matches(self, words: str) -> bool:
+        """Whether each word is part of its id, name, kind, dataset, state or architecture."""
+        parts = self.id, self.name, self.kind, self.dataset, self.state, self.architecture or ""
+        return all(word in " ".join(parts).casefold() for word in words.casefold().split())
 
     @property
     def splits(self) -> str:

@@ -1,25 +1,34 @@
 """Reads and writes runs, trials and steps. Any thread or process may use a workspace's store."""
 
 import json
+import os
 import sqlite3
 import struct
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
 
-from egan_core.spec.errors import UserError
+from egan_core.spec.errors import StorageError, UserError, writing
 from egan_core.spec.findings import Entry
 from egan_core.spec.paths import Artifacts
-from egan_core.spec.runs import Kind, Run, Stage, State
+from egan_core.spec.runs import MAX_QUEUED, Kind, Run, Stage, State
 from egan_core.spec.trials import Outcome, Step, Trial, TrialRecord
 from egan_core.store import schema
 
 _ALPHA = Step._fields.index("alpha")
+_RESERVE_BYTES = 4 << 20
+_UNWRITABLE = (
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_CANTOPEN,
+)
 
 
 def _packed(alpha: Sequence[float] | None) -> bytes | None:
@@ -36,12 +45,13 @@ class Store:
 
     def __post_init__(self) -> None:
         try:
-            self.artifacts.folder.mkdir(parents=True, exist_ok=True)
+            self.home.mkdir(parents=True, exist_ok=True)
             schema.migrate(self.home / "egan.db")
+            self.artifacts.folder.mkdir(exist_ok=True)
         except (OSError, sqlite3.DatabaseError) as error:
             raise UserError(
-                f"Cannot open the workspace {self.home}: {error}. Set EGAN_HOME to a folder that "
-                "you can write to."
+                f"Cannot open the workspace {self.home}: {error}. Free some space, or set "
+                "EGAN_HOME to a folder that you can write to."
             ) from None
 
     @property
@@ -50,17 +60,48 @@ class Store:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with closing(schema.connect(self.home / "egan.db")) as connection, connection:
-            yield connection
+        try:
+            with closing(schema.connect(self.home / "egan.db")) as connection, connection:
+                yield connection
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in _UNWRITABLE:
+                raise
+            with suppress(OSError):
+                (self.home / "reserve").unlink()
+            raise StorageError.at(self.home, error) from None
+
+    def reserve(self) -> None:
+        """Hold back some space. A write that finds the disk full frees it, which leaves room to
+        record that runs have failed, and to delete some."""
+        if not (path := self.home / "reserve").exists():
+            with writing(self.home):
+                try:
+                    path.write_bytes(os.urandom(_RESERVE_BYTES))  # Zeros might be compressed.
+                except OSError:
+                    path.unlink(missing_ok=True)
+                    raise
+
+    def bytes_used(self) -> int:
+        total = 0
+        for path in self.home.rglob("*"):
+            with suppress(OSError):  # It may have just been deleted.
+                total += path.stat().st_size
+        return total
 
     def _execute(self, query: str, *values: Any) -> list[Any]:
         with self.transaction() as connection:
             return connection.execute(query, values).fetchall()
 
     def add_run(self, run: Run) -> None:
-        self._execute(
-            "INSERT INTO runs (id, document) VALUES (?, ?)", run.id, run.model_dump_json()
-        )
+        """Refuses a run that would make the queue too long."""
+        query = """INSERT INTO runs (id, document) SELECT ?, ?
+            WHERE ? != 'queued' OR (SELECT count(*) FROM runs WHERE state = 'queued') < ?
+            RETURNING id"""
+        most = MAX_QUEUED // 2 if run.is_guest else MAX_QUEUED
+        if not self._execute(query, run.id, run.model_dump_json(), run.state, most):
+            raise UserError(
+                f"The queue is full: {most} runs are waiting. Try again when some have started."
+            )
 
     def run(self, run_id: str) -> Run:
         if not (rows := self._execute("SELECT document FROM runs WHERE id = ?", run_id)):
@@ -89,7 +130,11 @@ class Store:
 
     def end_run(self, run_id: str, states: Sequence[State], state: State, **fields: Any) -> None:
         ending = {"activity": state.capitalize(), "seconds_left": None, "finished": time.time()}
-        self.update_run(run_id, states, state=state, **ending | fields)
+        end = partial(self.update_run, run_id, states, state=state, **ending | fields)
+        try:
+            end()
+        except StorageError:  # That has freed the reserve.
+            end()
 
     def interrupt_running(self) -> None:
         """Mark the runs that a dead service left behind. Call it holding the service's lock."""
@@ -164,8 +209,9 @@ class Store:
     def discard(self, run_id: str, key: str) -> None:
         """Delete a trial's files, unless a run other than this one lists it."""
         if not self._execute("SELECT 1 FROM run_trials WHERE trial = ? AND run != ?", key, run_id):
-            self.artifacts.weights(key).unlink(missing_ok=True)
-            self.artifacts.outputs(key).unlink(missing_ok=True)
+            for path in self.artifacts.files(key):
+                with writing(path):
+                    path.unlink(missing_ok=True)
 
     def add_steps(self, key: str, steps: Sequence[Step]) -> None:
         rows = [(key, *step[:_ALPHA], _packed(step.alpha), *step[_ALPHA + 1 :]) for step in steps]

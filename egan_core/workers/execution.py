@@ -2,20 +2,20 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from egan_core.data.dataset import Dataset
 from egan_core.data.library import Library
 from egan_core.data.outputs import Outputs
-from egan_core.spec import machine
 from egan_core.spec.datasets import DatasetInfo
-from egan_core.spec.errors import CancelledError, UserError, describe
+from egan_core.spec.errors import CancelledError, StorageError, describe, writing
 from egan_core.spec.findings import Entry
-from egan_core.spec.machine import Allowance, Device
-from egan_core.spec.runs import OPTIONS, STAGES, Kind, Run
+from egan_core.spec.options import RunOptions
+from egan_core.spec.runs import GUEST_SECONDS, OPTIONS, STAGES, Kind, Run
 from egan_core.spec.trials import Outcome, Step, TrialRecord, lane_turn
 from egan_core.spec.versions import versions
 from egan_core.store.store import Store
@@ -46,42 +46,54 @@ _WAITING = {
     "starting": "Starting the workers",
     "compiling": "Compiling the kernels, which happens only once",
 }
-
-
-def choose_devices(wanted: str, accelerators: Sequence[Device]) -> list[Device]:
-    """The devices to spread trials over. `auto` takes every GPU, or else the CPU."""
-    present = [*accelerators, machine.cpu()]
-    wanted = present[0].kind if wanted == "auto" else wanted
-    if chosen := [device for device in present if wanted in (device.name, device.kind)]:
-        return chosen
-    names = ", ".join(device.name for device in present)
-    raise UserError(f"torch finds no device {wanted} here. Choose auto or one of: {names}.")
+_OVER_THE_CAP = (
+    f"A run from the class link may take {GUEST_SECONDS} s. Lower the epochs, the layers or the "
+    "width, and start it again."
+)
 
 
 class Execution:
     """The `Runner` that workflows are handed. The service's own thread calls `tick`."""
 
     def __init__(self, store: Store, scheduler: Scheduler, run: Run) -> None:
-        self._store, self._scheduler, self.run = store, scheduler, run
+        self._store, self.scheduler, self.run = store, scheduler, run
         self._library = Library(Path(run.data_folder), store.home / "datasets")
-        self._options = OPTIONS[run.kind](**run.options)
         self._lock, self._notes, self._claimed = threading.Lock(), list[str](), set[str]()
         self._start, self._progress, self._is_over = time.monotonic(), 0.0, False
         self._first_result: tuple[float, float] | None = None  # When, and at what progress.
-        self.thread = threading.Thread(target=self._carry_out, daemon=True)
-        self.thread.start()
+        self._ending: dict[str, Any] | None = None
+        self._thread = threading.Thread(target=self._carry_out, daemon=True)
+        self._thread.start()
 
     def _carry_out(self) -> None:
-        end: dict[str, Any] = {"state": "done", "progress": 1}
         try:
-            WORKFLOWS[self.run.kind](self._study(), self._options)
-            self._store.drop_unfinished(self.run.id)
+            options = OPTIONS[self.run.kind](**self.run.options)
+            WORKFLOWS[self.run.kind](self._study(options), options)
+            with self._storing():
+                self._store.drop_unfinished(self.run.id)
+            self._end("done", progress=1)
         except CancelledError:
-            return
+            pass
         except Exception as error:
-            end = {"state": "failed", "error": describe(error)}
-        self._store.end_run(self.run.id, ["running"], **end)
-        self._scheduler.pool.wake()
+            self._end("failed", error=describe(error))
+        self.scheduler.pool.wake()
+
+    def _end(self, state: str, **fields: Any) -> None:
+        """The first ending counts. If it cannot be stored now, `tick` tries again."""
+        self._ending = self._ending or {"state": state, **fields}
+        with suppress(StorageError):
+            self._store.end_run(self.run.id, ["running"], **self._ending)
+
+    @contextmanager
+    def _storing(self) -> Iterator[None]:
+        """A workflow may forgive a failed trial, but a run that cannot be recorded ends."""
+        if self._is_over or self._ending:
+            raise CancelledError
+        try:
+            yield
+        except StorageError as error:
+            self._end("failed", error=str(error))
+            raise CancelledError from None
 
     def open(self, name: str, fingerprint: str | None) -> tuple[DatasetInfo, str, Dataset]:
         def downloading(text: str, share: float | None) -> None:
@@ -90,48 +102,46 @@ class Execution:
         fingerprint = fingerprint or self._library.prepare(name, downloading)
         return self._library.info(name), fingerprint, self._library.load(fingerprint)
 
-    def _study(self) -> Study:
-        options, (_, fingerprint, dataset) = (
-            self._options,
-            self.open(self.run.dataset, self.run.fingerprint),
-        )
-        while (accelerators := self._scheduler.pool.accelerators) is None:
+    def _study(self, options: RunOptions) -> Study:
+        _, fingerprint, dataset = self.open(self.run.dataset, self.run.fingerprint)
+        while (allowance := self.scheduler.pool.allowance(options)) is None:
             self.record(activity=self._waiting())
             time.sleep(0.05)
-        devices = choose_devices(options.device, accelerators)
-        self._allowance = Allowance.of(devices, options.workers, options.memory)
-        device = " + ".join(each.label for each in devices)
-        self.record(fingerprint=fingerprint, device=device, versions=_VERSIONS)
+        self._allowance = allowance
+        self.record(fingerprint=fingerprint, device=allowance.label, versions=_VERSIONS)
         budget = getattr(options, "budget", 0)
         # A short wait to get going counts against a budget. A download or a compilation does not.
         clock = Clock(budget, max(self._start, time.monotonic() - 0.2 * budget))
         return Study(self, dataset, fingerprint, options, self._allowance, clock)
 
     def submit(self, job: Job) -> Future[Outcome]:
-        if self._is_over:
-            raise CancelledError
-        self._store.add_trial(self.run.id, job.stage, job.lane, job.trial)
+        with self._storing():
+            self._store.add_trial(self.run.id, job.stage, job.lane, job.trial)
         folder = self._library.converted / job.trial.data.fingerprint
-        claim = Claim(self.run.id, job, self._allowance, folder)
-        claim.future.add_done_callback(lambda _: self.advance(job.share))
+        claim = Claim(self.run.id, job, self._allowance, folder, self.run.is_short)
+        claim.future.add_done_callback(lambda future: self._settle(future, job.share))
         if (outcome := self._store.outcome(claim.key)) is None:
             self._claimed.add(claim.key)
-            self._scheduler.add(claim)
+            self.scheduler.add(claim)
         else:
             if claim.key not in self._claimed:
                 self.note("Trials that this workspace had already finished were reused.")
             claim.future.set_result(outcome)
         return claim.future
 
-    def record(self, **fields: Any) -> None:
-        if self._is_over or not self._update(**fields):
-            raise CancelledError
+    def _settle(self, future: Future[Outcome], share: float) -> None:
+        self.advance(share)
+        if isinstance(error := future.exception(), StorageError):
+            self._end("failed", error=str(error))
 
-    def _update(self, **fields: Any) -> bool:
-        return self._store.update_run(self.run.id, ["running"], updated=time.time(), **fields)
+    def record(self, **fields: Any) -> None:
+        with self._storing():
+            if not self._store.update_run(self.run.id, ["running"], updated=time.time(), **fields):
+                raise CancelledError
 
     def enter(self, entry: Entry) -> None:
-        self._store.enter(self.run.id, entry)
+        with self._storing():
+            self._store.enter(self.run.id, entry)
 
     def note(self, text: str) -> None:
         with self._lock:
@@ -144,8 +154,9 @@ class Execution:
             self._progress += share
 
     def keep(self, dataset: Dataset) -> str:
-        with self._lock:  # Two lanes may derive the same one.
-            return dataset.save(self._library.converted)
+        folder = self._library.converted
+        with self._lock, self._storing(), writing(folder):  # Two lanes may derive the same one.
+            return dataset.save(folder)
 
     def runs(self, *kinds: Kind) -> list[Run]:
         return self._store.runs(kinds=kinds)
@@ -163,9 +174,27 @@ class Execution:
     def discard(self, key: str) -> None:
         self._store.discard(self.run.id, key)
 
-    def tick(self) -> None:
-        """Record the run's progress, which is also when its cancellation or its end is noticed."""
-        claims, fields = self._scheduler.running(self.run.id), dict[str, Any]()
+    def tick(self) -> bool:
+        """Record the run's progress, which is also when its cancellation or its end is noticed.
+
+        Says whether it needs another tick.
+        """
+        is_alive = self._thread.is_alive()
+        if failure := self.scheduler.pool.failure:
+            self._end("failed", error=failure)
+        if self.run.is_guest and time.monotonic() - self._start > GUEST_SECONDS:
+            self._end("failed", error=_OVER_THE_CAP)
+        try:
+            self.record(**self._standing())
+        except CancelledError:
+            self._is_over = True
+            self.scheduler.withdraw(self.run.id)
+        if self._ending and not is_alive:
+            self._store.end_run(self.run.id, ["running"], **self._ending)
+        return is_alive
+
+    def _standing(self) -> dict[str, Any]:
+        claims, fields = self.scheduler.running(self.run.id), dict[str, Any]()
         progress = min(1, self._progress + sum(claim.job.share * claim.done for claim in claims))
         if claims:
             job = min(claims, key=lambda claim: claim.job.rank).job
@@ -176,12 +205,10 @@ class Execution:
             fields = {"activity": activity, "seconds_left": self._seconds_left(progress)}
         elif self._claimed and not progress:
             fields = {"activity": self._waiting()}
-        if self._is_over or not self._update(progress=progress, **fields):
-            self._is_over = True
-            self._scheduler.withdraw(self.run.id)
+        return fields | {"progress": progress}
 
     def _waiting(self) -> str:
-        states = {worker.state for worker in self._scheduler.pool.workers}
+        states = {worker.state for worker in self.scheduler.pool.workers}
         if "busy" in states:
             return "Waiting for a free worker"
         return _WAITING["compiling" if "compiling" in states else "starting"]

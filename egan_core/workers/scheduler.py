@@ -5,9 +5,9 @@ from collections import Counter
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from egan_core.spec import machine
-from egan_core.spec.errors import CancelledError, UserError
+from egan_core.spec.errors import CancelledError, StorageError, UserError
 from egan_core.spec.machine import Allowance, Device
 from egan_core.spec.trials import Outcome
 from egan_core.store.store import Store
@@ -15,6 +15,11 @@ from egan_core.workers.pool import Order, Pool, Worker
 from egan_core.workflows.runner import Job
 
 _VALUES_PER_THREAD = 100_000  # With fewer hidden values each, more threads only add overhead.
+_MOST_DEATHS = 3
+_DIED = (
+    f"A worker process died {_MOST_DEATHS} times on one trial, most likely for lack of memory. "
+    "Lower the memory limit or the workers. The workspace's service.log may say more."
+)
 
 
 @dataclass(eq=False)
@@ -25,8 +30,10 @@ class Claim:
     job: Job
     allowance: Allowance
     dataset: Path
+    is_short: bool = False
     future: Future[Outcome] = field(default_factory=Future)
     done: float = 0
+    deaths: int = 0
     device: str | None = None
 
     def __post_init__(self) -> None:
@@ -35,9 +42,8 @@ class Claim:
         self.side_by_side = self.allowance.side_by_side(self.bytes)
         # The threads follow from the job and the machine, never from timing, so results repeat.
         useful = int(1 + work.batch[0] * work.hidden // _VALUES_PER_THREAD)
-        self.threads = max(
-            1, min(machine.cores() // min(self.side_by_side, self.job.crowd), useful)
-        )
+        spare = self.allowance.cores // min(self.side_by_side, self.job.crowd)
+        self.threads = max(1, min(spare, useful))
 
 
 class Scheduler:
@@ -49,7 +55,6 @@ class Scheduler:
         self._waiting: list[Claim] = []
         self._running: dict[Worker, Claim] = {}
         self._turns = Counter[str]()  # The trials that each run has had.
-        self.failure: str | None = None  # Why the last worker to start could not.
 
     def add(self, claim: Claim) -> None:
         with self._lock:
@@ -71,13 +76,17 @@ class Scheduler:
             claim.future.set_exception(CancelledError())
         del self._turns[run]
 
-    def step(self, timeout: float) -> None:
-        """Start what can start, then take the workers' news."""
-        self._dispatch()
-        for worker, kind, value in self.pool.receive(timeout):
-            if (claim := self._running.get(worker)) is None:
-                if kind == "failed" and worker.state != "ready":
-                    self.failure = value
+    def collect(self) -> None:
+        """Take the workers' news."""
+        for worker, kind, value in self.pool.receive():
+            if worker in self._running:
+                self._take(worker, kind, value)
+
+    def _take(self, worker: Worker, kind: str, value: Any) -> None:
+        claim = self._running[worker]
+        try:
+            if kind == "begun":
+                self._store.restart_trial(claim.key)
             elif kind == "steps" and value:
                 self._store.add_steps(claim.key, value)
                 claim.done = value[-1].epoch / claim.job.trial.epochs
@@ -85,8 +94,14 @@ class Scheduler:
                 self._store.finish_trial(claim.key, value)
                 self._running.pop(worker).future.set_result(value)
                 self._share(claim.key, value)
-            elif kind == "failed":
-                self._running.pop(worker).future.set_exception(UserError(value))
+        except StorageError as error:
+            self.pool.remove(worker)
+            kind, value = "failed", error
+        if kind == "died" and claim.deaths + 1 < _MOST_DEATHS:
+            claim.deaths, claim.done = claim.deaths + 1, 0
+            self.add(self._running.pop(worker))
+        elif kind in ("died", "failed"):
+            self._running.pop(worker).future.set_exception(value or UserError(_DIED))
 
     def _share(self, key: str, outcome: Outcome) -> None:
         with self._lock:
@@ -95,7 +110,8 @@ class Scheduler:
         for claim in twins:
             claim.future.set_result(outcome)
 
-    def _dispatch(self) -> None:
+    def dispatch(self) -> None:
+        """Start what can start."""
         while (claim := self._next()) and (device := self._place(claim)):
             if outcome := self._store.outcome(claim.key):  # Finished just as it was claimed.
                 self._share(claim.key, outcome)
@@ -106,13 +122,13 @@ class Scheduler:
                 return self.pool.grow(max(len(self._running) + 1, min(wanted, claim.side_by_side)))
             with self._lock:
                 self._waiting.remove(claim)
-            self._store.restart_trial(claim.key)
             self._running[worker], claim.device = claim, device.name
             self._turns[claim.run] += 1
             artifacts = self._store.artifacts
             worker.send(
                 Order(claim.job.trial, claim.dataset, artifacts, device.name, claim.threads)
             )
+            self._take(worker, "begun", None)
 
     def _next(self) -> Claim | None:
         """The run with the fewest trials in hand goes first, then the one that has had fewest."""
@@ -136,8 +152,10 @@ class Scheduler:
         device = min(allowance.devices, key=lambda each: len(present(each)))
         others, slots = present(device), -(-allowance.slots // len(allowance.devices))
         if device.kind == "cpu":
-            is_free = sum(each.threads for each in others) < max(machine.cores(), slots)
+            is_free = sum(each.threads for each in others) < max(allowance.cores, slots)
         else:
             is_free = len(others) < slots
+        # A long run's trials may last for hours, so short runs have one slot beyond the others.
+        is_free |= claim.is_short and not any(each.is_short for each in others)
         fits = sum(each.bytes for each in others) + claim.bytes <= allowance.memory
         return device if not others or (is_free and fits) else None

@@ -1,6 +1,7 @@
 """A worker process: the only kind that loads the engine. It runs one trial at a time."""
 
 import time
+from collections.abc import Callable
 from functools import lru_cache
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -17,6 +18,8 @@ from egan_core.spec.trials import DataSpec, Outcome, Step
 from egan_core.workers.pool import Order
 
 _REPORT_SECONDS = 0.1
+
+Send = Callable[[tuple[str, Any]], None]
 
 
 class _TellCompiling(event.Listener):
@@ -40,30 +43,35 @@ def serve(connection: Connection) -> None:
         devices.warm_up()
     connection.send(("ready", devices.accelerators()))
     while True:
-        order = connection.recv()
-        try:
-            connection.send(("done", _run(order, connection)))
-        except ConnectionError:
-            raise
-        except Exception as error:
-            connection.send(("failed", describe(error)))
+        connection.send(carry_out(connection.recv(), connection.send))
+
+
+def carry_out(order: Order, send: Send) -> tuple[str, Outcome | UserError]:
+    """Run a trial, `send` its steps as it goes, and return the message that ends it."""
+    try:
+        return "done", _run(order, send)
+    except ConnectionError:
+        raise
+    except Exception as error:
+        return "failed", error if isinstance(error, UserError) else UserError(describe(error))
+    finally:
         torch.cuda.empty_cache()  # Another worker may be given this GPU next.
 
 
 @lru_cache(maxsize=1)
-def _bench(folder: Path, spec: DataSpec, layers: int, device: str) -> Bench:
+def _bench(data: Path | Dataset, spec: DataSpec, layers: int, device: str) -> Bench:
     _bench.cache_clear()  # Frees the last dataset before the next one is built.
-    return Bench.build(Dataset.load(folder), spec, layers, device)
+    return Bench.build(Dataset.load(data) if isinstance(data, Path) else data, spec, layers, device)
 
 
-def _run(order: Order, connection: Connection) -> Outcome:
+def _run(order: Order, send: Send) -> Outcome:
     trial, steps, sent = order.trial, [], 0.0
 
     def report(step: Step) -> None:
         nonlocal sent
         steps.append(step)
         if time.monotonic() - sent > _REPORT_SECONDS:
-            connection.send(("steps", steps))
+            send(("steps", steps.copy()))
             steps.clear()
             sent = time.monotonic()
 
@@ -76,5 +84,7 @@ def _run(order: Order, connection: Connection) -> Outcome:
             f"{order.device} ran out of memory. Set a lower memory limit to have large graphs "
             "sampled in batches, or lower the width, the layers or the batch size."
         ) from None
-    connection.send(("steps", steps))
+    except RuntimeError as error:  # On the CPU, torch has no class for it.
+        raise MemoryError if "DefaultCPUAllocator" in str(error) else error from None
+    send(("steps", steps))
     return outcome

@@ -4,51 +4,16 @@ import sqlite3
 import time
 from contextlib import closing
 
-import psutil
 import pytest
 from safetensors.numpy import load_file
 
 from egan_core import UserError, Workspace
 from egan_core.data.profile import profile
-from egan_core.spec.machine import Device
+from egan_core.spec.machine import Device, choose
 from egan_core.spec.names import STRATEGIES
-from egan_core.workers import service
-from egan_core.workers.execution import choose_devices
 from tests import samples
+from tests.processes import ENDLESS, result, under_way, until
 from tests.samples import TINY
-
-ENDLESS = {"epochs": 100_000, "searches": 2}
-
-
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return value
-
-
-def service_of(workspace):
-    """The service that this test process started for a workspace."""
-    (process,) = [
-        each for each in psutil.Process().children() if str(workspace.home) in each.cmdline()
-    ]
-    return process
-
-
-def workers_of(workspace):
-    return [
-        each for each in service_of(workspace).children() if "spawn_main" in str(each.cmdline())
-    ]
-
-
-def under_way(workspace, run):
-    return until(lambda: any(trial.epoch for trial in workspace.trials(run)))
-
-
-def result(run):
-    assert run.state == "done", run.error
-    return run.architecture, run.hyperparameters, run.validation, run.test
 
 
 def test_a_search_is_recorded_and_a_repeat_is_recalled(workspace):
@@ -85,8 +50,8 @@ def test_cancel_frees_the_service_and_a_queued_run_never_starts(workspace):
 
 
 def test_a_short_run_is_not_stuck_behind_a_long_one(workspace):
-    long = workspace.compare("Counting", splits=100, seed=6)
-    under_way(workspace, long)
+    long = workspace.search("Counting", epochs=100_000, searches=100, seed=6)
+    until(lambda: sum(trial.epoch > 0 for trial in workspace.trials(long)) >= 2)
     assert workspace.wait(workspace.train("Counting", "gat", epochs=5)).state == "done"
     assert workspace.run(long).state == "running"
 
@@ -133,24 +98,6 @@ def test_a_race_has_an_answer_when_cancelled_and_keeps_its_trials_when_resumed(w
     assert all(workspace.store.artifacts.weights(key).exists() for key in resumed.ensemble.trials)
 
 
-def test_a_killed_service_interrupts_the_run_and_resume_gives_the_same_result(
-    workspace, own_workspace
-):
-    options = TINY | {"epochs": 60, "train_epochs": 60, "seed": 3}
-    run = own_workspace.search("Counting", **options)
-    until(lambda: any(trial.outcome for trial in own_workspace.trials(run)))
-    workers = workers_of(own_workspace)
-    service_of(own_workspace).kill()
-    assert own_workspace.wait(run).state == "interrupted"
-    until(lambda: all(not each.is_running() or each.status() == "zombie" for each in workers))
-    finished = [trial for trial in own_workspace.trials(run) if trial.outcome]
-    resumed = own_workspace.wait(own_workspace.resume(run))
-    assert all(trial in own_workspace.trials(run) for trial in finished)
-    assert result(resumed) == result(workspace.wait(workspace.search("Counting", **options)))
-    own_workspace.close()
-    until(lambda: not service.is_running(own_workspace.store))
-
-
 def test_deleting_a_run_keeps_what_another_run_shares(workspace):
     options = {"epochs": 3, "seed": 12}
     one, two = (
@@ -172,26 +119,12 @@ def test_deleting_a_run_keeps_what_another_run_shares(workspace):
     assert workspace.wait(workspace.train("Digits", "gin", repeats=2, **options)).test == two.test
 
 
-def test_a_killed_worker_fails_one_run_only(workspace):
-    run = workspace.search("Counting", **ENDLESS, seed=4)
-    until(lambda: sum(trial.epoch > 0 for trial in workspace.trials(run)) == 2)
-    for worker in workers_of(workspace):
-        worker.kill()
-    assert "worker process died" in workspace.wait(run).error
-    assert workspace.wait(workspace.train("Counting", "gcn", epochs=5)).state == "done"
-
-
 def test_a_profile_without_homophily_is_stored_and_read_back(workspace):
     run = workspace.wait(workspace.train("Counting", "gcn", epochs=1))
     profiles = {"proxy": profile(samples.dataset("graph"))}
     workspace.store.update_run(run.id, ["done"], profiles=profiles)
     assert profiles["proxy"].homophily is None
     assert workspace.run(run).profiles == profiles
-
-
-def test_a_service_that_breaks_fails_its_runs(own_workspace, monkeypatch):
-    monkeypatch.setenv("EGAN_IDLE_SECONDS", "never")
-    assert "never" in own_workspace.wait(own_workspace.train("Counting", "gcn")).error
 
 
 def test_a_missing_device_is_explained(workspace):
@@ -210,7 +143,9 @@ def test_a_missing_device_is_explained(workspace):
 )
 def test_auto_takes_every_gpu(wanted, gpus, chosen):
     present = [Device(f"cuda:{i}", "GPU", 1e9) for i in range(gpus)]
-    assert [device.name for device in choose_devices(wanted, present)] == chosen
+    assert [
+        device.name for device in choose(wanted, [*present, Device("cpu", "CPU", 1e9)])
+    ] == chosen
 
 
 def test_a_job_that_cannot_fit_is_refused_before_it_starts(own_workspace):

@@ -156,7 +156,7 @@ def _keep(contents: _Contents, store: Store, library: Library) -> Run:
         f"This is run {run.id} of another workspace, from a bundle written with {versions}. Its "
         "scores were not computed here."
     )
-    run.id, run.data_folder = contents.id, str(library.raw)
+    run.id, run.data_folder, run.cluster = contents.id, str(library.raw), None
     run.dataset, run.fingerprint = _keep_data(contents, library)
     for key in contents.kept:
         contents.artifacts.weights(key).replace(store.artifacts.weights(keys[key]))

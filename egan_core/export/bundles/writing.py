@@ -18,7 +18,7 @@ def write_bundle(result: Result, file: Path | BytesIO) -> None:
         format=1,
         versions=provenance.versions(run),
         command=provenance.command(run),
-        run=run.model_copy(update={"data_folder": ""}),
+        run=run.model_copy(update={"data_folder": "", "cluster": None}),
         trials=result.records,
         entries=store.entries(run.id),
     )
