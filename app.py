@@ -4,12 +4,10 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 import streamlit as st
-from starlette.middleware import Middleware
 
 from egan_core import ui
 from egan_core.spec.paths import ASSETS
-from egan_core.ui import charts, notices, state
-from egan_core.ui.guard import Guard
+from egan_core.ui import notices, server, state
 
 PAGES = ("home", "datasets", "search", "run", "runs", "compare", "ablations", "design", "learn")
 TITLES = {"design": "Design space"}
@@ -28,4 +26,4 @@ def main() -> None:
 
 
 # With a callable, every link passes the guard, even a deep one into a cold server.
-app = st.App(main, middleware=[Middleware(Guard)], routes=charts.ROUTES)
+app = st.App(main, **server.settings())

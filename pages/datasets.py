@@ -8,8 +8,9 @@ from egan_core.ui import dataset_view, forms, notices, state, upload
 workspace = state.workspace()
 st.title("Datasets", anchor=False)
 
-with st.container(border=True):
-    upload.importer(workspace)
+if not workspace.is_guest:
+    with st.container(border=True):
+        upload.importer(workspace)
 if imported := st.session_state.pop("imported", None):
     st.session_state["dataset"] = imported
     st.success(f"Imported {notices.literal(imported)}.")
@@ -22,7 +23,10 @@ with notices.user_errors():
     st.caption(
         notices.literal(f"{info.about} Credit: {info.credit}." if info.credit else info.about)
     )
-    if workspace.library.state(info.name) != "not downloaded":
+    known = workspace.library.state(info.name)
+    if workspace.is_guest and known in ("not downloaded", "imported"):
+        st.info("The class link shows only the catalog's datasets that the server already has.")
+    elif known != "not downloaded":
         if action.button("Search it", width="stretch"):
             st.switch_page(state.page("search"), query_params={"dataset": info.name})
         dataset_view.describe(workspace, info)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from egan_core.ui import notices, run_view, state, takeaway
+from egan_core.ui import manage, notices, run_view, state, takeaway
 
 workspace = state.workspace()
 if "run" not in st.query_params:
@@ -16,8 +16,14 @@ if "run" not in st.query_params:
 opened = workspace.run(st.query_params["run"])
 if state.page_of(opened.kind) != "run":
     state.open_run(opened)
-st.title(f"{opened.kind.capitalize()} on {notices.literal(opened.dataset)}", anchor=False)
-onward = ". [Predictions and downloads](#take)" * (opened.state == "done")
-st.caption(f"Run {opened.id}, {opened.splits}, seed {opened.options['seed']}{onward}")
+heading, buttons = st.columns([3, 1], vertical_alignment="bottom")
+what = f"{opened.kind.capitalize()} on {notices.literal(opened.dataset)}"
+heading.title(notices.literal(opened.name) if opened.name else what, anchor=False)
+with buttons:
+    manage.actions(workspace, opened)
+facts = f"{what}. " * bool(opened.name) + f"Run {opened.id}, {opened.splits}"
+is_ready = opened.state == "done" and not workspace.is_guest
+onward = ". [Predictions and downloads](#take)" * is_ready
+st.caption(f"{facts}, seed {opened.options['seed']}{onward}")
 state.live(opened, lambda run: run_view.whole(workspace, run))
 takeaway.takeaway(workspace, opened)

@@ -83,10 +83,11 @@ def runs(found: Iterable[Run]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Run": run.id,
+            "Name": run.name,
             "Created": pd.Timestamp(run.created, unit="s", tz="UTC"),
             "Kind": run.kind,
             "Dataset": run.dataset,
-            "State": run.state,
+            "State": run.placed_state,
             "Progress": run.progress,
             "Metric": label(run.metric),
             "Validation": run.validation,

@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from egan_core.api import Workspace
 from egan_core.figures.dag import dag_figure, differences
 from egan_core.spec import names
 from egan_core.spec.models import parse_model
@@ -15,6 +14,7 @@ from egan_core.spec.runs import Run
 from egan_core.spec.space import Architecture
 from egan_core.ui import notices, state
 from egan_core.ui.charts import chart
+from egan_core.ui.visit import Visit
 
 _RECENT_RUNS, _PER_ROW = 200, 3
 
@@ -33,7 +33,7 @@ def gallery(drawn: Sequence[Drawn], key: str, marks: bool = True) -> None:
             st.caption(notices.literal(text))
 
 
-def _known(workspace: Workspace, shown: Run | None) -> dict[str, Drawn]:
+def _known(workspace: Visit, shown: Run | None) -> dict[str, Drawn]:
     """The architectures that runs have found, by title, those of `shown` first."""
     known: dict[str, Drawn] = {}
     for run in [*filter(None, [shown]), *workspace.runs(_RECENT_RUNS)]:
@@ -47,7 +47,7 @@ def _known(workspace: Workspace, shown: Run | None) -> dict[str, Drawn]:
     return known
 
 
-def side_by_side(workspace: Workspace, shown: Run | None) -> None:
+def side_by_side(workspace: Visit, shown: Run | None) -> None:
     if not (known := _known(workspace, shown)):
         return
     st.header("Architectures side by side", anchor=False)
@@ -74,12 +74,13 @@ def side_by_side(workspace: Workspace, shown: Run | None) -> None:
                 _retrain(workspace, shown, editor(start, shown.task == "graph"))
 
 
-def _retrain(workspace: Workspace, shown: Run, edited: Architecture) -> None:
+def _retrain(workspace: Visit, shown: Run, edited: Architecture) -> None:
     hint = "It gets the same tuning on the same splits. The other rows are not run again."
     if st.button("Retrain it", type="primary", help=hint):
         added = {"architectures": [*shown.options["architectures"], str(edited)]}
         run = workspace.compare(shown.dataset, **shown.options | added)
-        workspace.cancel(shown)  # If it is still going, the new run carries on its work.
+        if not workspace.is_guest:
+            workspace.cancel(shown)  # If it is still going, the new run carries on its work.
         state.show_here(run)
 
 

@@ -12,7 +12,9 @@ from starlette.routing import Route
 from egan_core.figures.theme import Figure
 from egan_core.spec.paths import ASSETS
 
-_SCRIPT_URL = f"/egan/plotly-{plotly.__version__}.js"
+# The path that a proxy serves the app under, if any.
+BASE = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+_SCRIPT_URL = f"{BASE}/egan/plotly-{plotly.__version__}.js"
 _CHART_SCRIPT = (ASSETS / "chart.js").read_text().replace("PLOTLY_URL", _SCRIPT_URL)
 _SUPERNET_SCRIPT = (ASSETS / "supernet.js").read_text(encoding="utf-8")
 

@@ -9,7 +9,6 @@ import streamlit as st
 from egan_core.analysis import trust
 from egan_core.analysis.comparison import contender
 from egan_core.analysis.leaderboard import as_file, leaderboard, ranked
-from egan_core.api import Workspace
 from egan_core.figures import comparison as figures
 from egan_core.spec.comparisons import ABLATIONS
 from egan_core.spec.datasets import DatasetInfo
@@ -20,11 +19,12 @@ from egan_core.spec.text import TABLE_FORMATS, duration
 from egan_core.spec.trials import Step, TrialRecord
 from egan_core.ui import architectures_view, forms, notices, run_view
 from egan_core.ui.charts import chart
+from egan_core.ui.visit import Visit
 
 _POINTS = 150
 
 
-def selection(workspace: Workspace, kind: Kind) -> tuple[DatasetInfo, Run | None]:
+def selection(workspace: Visit, kind: Kind) -> tuple[DatasetInfo, Run | None]:
     """The dataset that is picked, and the run to show: the one linked to, or else its newest."""
     runs = workspace.runs(kinds=[kind])
     linked = next((run for run in runs if run.id == st.query_params.get("run")), None)
@@ -50,13 +50,15 @@ def selection(workspace: Workspace, kind: Kind) -> tuple[DatasetInfo, Run | None
 
 
 def _describe(run: Run) -> str:
+    if run.name:
+        return run.title
     if run.kind == "ablate":
         return f"{ABLATIONS[run.options['ablation']]} {run.splits.capitalize()} ({run.id})"
     count = len(run.options["methods"]) + len(run.options["architectures"])
     return f"{count} methods, {run.splits} ({run.id})"
 
 
-def _summary(workspace: Workspace, run: Run) -> bool:
+def _summary(workspace: Visit, run: Run) -> bool:
     """The run's state and its verdict. Says whether there are results to draw."""
     with st.container():
         if run.state != "done":
@@ -71,7 +73,7 @@ def _summary(workspace: Workspace, run: Run) -> bool:
     return True
 
 
-def _table(run: Run) -> None:
+def _table(workspace: Visit, run: Run) -> None:
     table, unit = leaderboard(run), "seeds" if run.over_seeds else "splits"
     st.dataframe(table, hide_index=True, height="content", key="leaderboard")
     notes = [note for note in run.notes if run.state == "done"]
@@ -81,7 +83,7 @@ def _table(run: Run) -> None:
         f"{duration(run.seconds)}. {notices.literal(' '.join(notes)) if notes else ''}"
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        for suffix, name in TABLE_FORMATS.items():
+        for suffix, name in () if workspace.is_guest else TABLE_FORMATS.items():
             data, file = partial(as_file, run, suffix), f"egan-{run.id}{suffix}"
             st.download_button(name, data, file, on_click="ignore", help="Download the table.")
         st.caption("To save a figure as an image, point at it and click the camera.")
@@ -99,14 +101,14 @@ def _leads(run: Run) -> None:
         chart(figures.leads(ranked(run), first.title), "leads")
 
 
-def comparison(workspace: Workspace, run: Run) -> None:
+def comparison(workspace: Visit, run: Run) -> None:
     if not _summary(workspace, run):
         return
     titles = ["Leaderboard", "Score against time", "Can I trust this search?"]
     board, timeline, trusted = st.tabs(titles, key="view", on_change="rerun")
     if board.open:
         with board:
-            _table(run)
+            _table(workspace, run)
             left, right = st.columns(2, gap="large")
             with left:
                 _leads(run)
@@ -122,11 +124,11 @@ def comparison(workspace: Workspace, run: Run) -> None:
             _trust(workspace, run, entries)
 
 
-def _searches(workspace: Workspace, run: Run, entry: Entry) -> list[TrialRecord]:
+def _searches(workspace: Visit, run: Run, entry: Entry) -> list[TrialRecord]:
     return [each for each in workspace.trials(run, entry) if each.stage == "search"]
 
 
-def _supernets(workspace: Workspace, run: Run, entries: Sequence[Entry]) -> None:
+def _supernets(workspace: Visit, run: Run, entries: Sequence[Entry]) -> None:
     steps: dict[str, list[Step]] = {}
     for entry in entries:
         for search in _searches(workspace, run, entry)[:1] if not entry.single else ():
@@ -142,7 +144,7 @@ def _supernets(workspace: Workspace, run: Run, entries: Sequence[Entry]) -> None
     )
 
 
-def _timeline(workspace: Workspace, run: Run, entries: Sequence[Entry]) -> None:
+def _timeline(workspace: Visit, run: Run, entries: Sequence[Entry]) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Each searcher's answer so far", anchor=False)
@@ -156,7 +158,7 @@ def _timeline(workspace: Workspace, run: Run, entries: Sequence[Entry]) -> None:
         _supernets(workspace, run, entries)
 
 
-def _trust(workspace: Workspace, run: Run, entries: Sequence[Entry]) -> None:
+def _trust(workspace: Visit, run: Run, entries: Sequence[Entry]) -> None:
     entry = next((each for each in entries if each.trust), None)
     if entry is None or entry.trust is None:
         st.caption("This appears once the first searcher, if it is not Auto, has ended a split.")
@@ -188,12 +190,12 @@ def _trust(workspace: Workspace, run: Run, entries: Sequence[Entry]) -> None:
             st.caption("All this is on the first split.")
 
 
-def _picks(workspace: Workspace, searches: Sequence[TrialRecord]) -> pd.DataFrame:
+def _picks(workspace: Visit, searches: Sequence[TrialRecord]) -> pd.DataFrame:
     last_steps = [step for search in searches for step in workspace.steps(search, 1)[-1:]]
     return trust.picks(searches[0].trial.space, last_steps) if last_steps else pd.DataFrame()
 
 
-def picks_table(workspace: Workspace, searches: Sequence[TrialRecord]) -> None:
+def picks_table(workspace: Visit, searches: Sequence[TrialRecord]) -> None:
     table = _picks(workspace, searches).map(lambda pick: f"{label(pick[0])} {pick[1]:.0%}").T
     st.dataframe(table.rename(columns=lambda i: f"Search {i + 1}"), height="content")
     st.caption("Each slot's most likely choice, with its α.")
@@ -204,10 +206,10 @@ def _finding(column: "st.delta_generator.DeltaGenerator", *texts: str) -> None:
     column.metric(title, value, f"{chance} by chance", "off", delta_arrow="off", help=hint)
 
 
-def ablation(workspace: Workspace, run: Run) -> None:
+def ablation(workspace: Visit, run: Run) -> None:
     if not _summary(workspace, run):
         return
-    _table(run)
+    _table(workspace, run)
     rows = [row for row in ranked(run) if row.architecture]
     left, right = st.columns(2, gap="large")
     with left:

@@ -3,7 +3,6 @@
 import pandas as pd
 import streamlit as st
 
-from egan_core.api import Workspace
 from egan_core.data.excerpt import excerpt
 from egan_core.data.profile import profile
 from egan_core.figures import dataset as figures
@@ -14,9 +13,10 @@ from egan_core.spec.runs import Profile
 from egan_core.spec.text import percent
 from egan_core.ui.charts import chart
 from egan_core.ui.notices import literal
+from egan_core.ui.visit import Visit
 
 
-def prepare(workspace: Workspace, info: DatasetInfo) -> str:
+def prepare(workspace: Visit, info: DatasetInfo) -> str:
     """Download and read the dataset under a progress bar, and return its fingerprint."""
     bar = st.empty()
 
@@ -31,7 +31,7 @@ def prepare(workspace: Workspace, info: DatasetInfo) -> str:
 
 @st.cache_resource(max_entries=32, show_spinner="Measuring the graph")
 def _survey(
-    _workspace: Workspace, fingerprint: str, named: bool
+    _workspace: Visit, fingerprint: str, named: bool
 ) -> tuple[Profile, Figure, int, list[str] | None]:
     dataset = _workspace.library.load(fingerprint)
     names = _workspace.library.names(fingerprint) if named else None
@@ -51,7 +51,7 @@ def data_check(warnings: list[str], columns: dict[str, str]) -> None:
         right.dataframe(uses, hide_index=True, height=min(250, 38 + 35 * len(uses)))
 
 
-def describe(workspace: Workspace, info: DatasetInfo) -> None:
+def describe(workspace: Visit, info: DatasetInfo) -> None:
     fingerprint, report = prepare(workspace, info), workspace.library.report(info.name)
     facts, picture, drawn, classes = _survey(workspace, fingerprint, report is not None)
     nodes, edges, degree, clustering, homophily = st.columns(5)

@@ -8,7 +8,6 @@ import streamlit as st
 
 from egan_core.analysis import design_space, studies
 from egan_core.analysis.leaderboard import leaderboard
-from egan_core.api import Workspace
 from egan_core.data.catalog import STUDY_TASKS
 from egan_core.figures import design_space as figures
 from egan_core.figures.dag import dag_figure
@@ -17,17 +16,18 @@ from egan_core.spec.runs import Kind, Run
 from egan_core.spec.studies import ANCHORS, is_idle
 from egan_core.ui import architectures_view, forms, notices, run_view, state
 from egan_core.ui.charts import chart
+from egan_core.ui.visit import Visit
 
 _PER_ROW = 3
 
 
-def _tasks(workspace: Workspace, default: tuple[str, ...], key: str) -> list[str]:
+def _tasks(workspace: Visit, default: tuple[str, ...], key: str) -> list[str]:
     names = [info.name for info in workspace.datasets()]
     hint = "Any dataset is a task, your own too. The synthetic ones are family-feature-label."
     return st.multiselect("Tasks", names, default, key=key, bind="query-params", help=hint)
 
 
-def _start(workspace: Workspace, kind: Kind, datasets: list[str], **values: Any) -> None:
+def _start(workspace: Visit, kind: Kind, datasets: list[str], **values: Any) -> None:
     """The options that all studies share, the forecast, and the button."""
     if not datasets:
         st.caption("Pick at least one task.")
@@ -41,7 +41,7 @@ def _start(workspace: Workspace, kind: Kind, datasets: list[str], **values: Any)
         state.show_here(workspace.study(kind, **form.values))
 
 
-def _shown(workspace: Workspace, kind: Kind, draw: Callable[[Run], None]) -> bool:
+def _shown(workspace: Visit, kind: Kind, draw: Callable[[Run], None]) -> bool:
     """Draw the study that is linked to, or else the newest of its kind, if there is one."""
     runs = workspace.runs(kinds=[kind])
     linked = [run for run in runs if run.id == st.query_params.get("run")]
@@ -56,7 +56,7 @@ def _shown(workspace: Workspace, kind: Kind, draw: Callable[[Run], None]) -> boo
     return bool(runs)
 
 
-def designs(workspace: Workspace) -> None:
+def designs(workspace: Visit) -> None:
     with st.container(border=True), notices.user_errors():
         datasets = _tasks(workspace, STUDY_TASKS, "tasks")
         chosen = st.pills(
@@ -106,7 +106,7 @@ def _likeness(known: pd.DataFrame, own: list[str]) -> None:
         chart(figures.task_map(design_space.task_map(taus), own), "task_map")
 
 
-def similarity(workspace: Workspace) -> None:
+def similarity(workspace: Visit) -> None:
     with st.container(border=True), notices.user_errors():
         st.caption(
             f"Tasks are alike if they rank {ANCHORS} anchor designs alike. Each task that you "
@@ -122,7 +122,7 @@ def similarity(workspace: Workspace) -> None:
         _likeness(workspace.known_tasks(), [])
 
 
-def recommend(workspace: Workspace) -> None:
+def recommend(workspace: Visit) -> None:
     with st.container(border=True), notices.user_errors():
         st.caption(
             f"Only the {ANCHORS} anchors are trained on your graph. The known tasks that rank them "
@@ -143,7 +143,7 @@ def recommend(workspace: Workspace) -> None:
     _shown(workspace, "recommend", draw)
 
 
-def build(workspace: Workspace) -> None:
+def build(workspace: Visit) -> None:
     controls, picture = st.columns([2, 1], gap="large")
     with controls:
         info = forms.dataset_picker(workspace)

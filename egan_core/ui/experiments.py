@@ -7,7 +7,6 @@ from functools import partial
 import streamlit as st
 
 from egan_core.analysis.leaderboard import ranked
-from egan_core.api import Workspace
 from egan_core.data import playground as generator
 from egan_core.data.excerpt import excerpt
 from egan_core.figures import comparison as comparison_figures
@@ -21,13 +20,14 @@ from egan_core.spec.space import Architecture
 from egan_core.spec.text import percent
 from egan_core.ui import architectures_view, compare_view, lessons, notices, run_view, state
 from egan_core.ui.charts import chart
+from egan_core.ui.visit import Visit
 
 _CONTEST = Playground(puzzle="count", noise=30).name
 _LEVEL = Playground(puzzle="classes", homophily=90, noise=50).name
 
 
 def _experiment(
-    workspace: Workspace,
+    workspace: Visit,
     key: str,
     button: str,
     start: Callable[[], Run],
@@ -58,7 +58,7 @@ def _score(title: str) -> Callable[[Run], None]:
     return draw
 
 
-def space(workspace: Workspace) -> None:
+def space(workspace: Visit) -> None:
     linked = Architecture.parse("gcn,gcn")
     with suppress(UserError):
         linked = Architecture.parse(st.query_params.get("built", "gcn,gcn"))
@@ -77,7 +77,7 @@ def space(workspace: Workspace) -> None:
         _experiment(workspace, "theirs", "Let the search try", search, _score("The search's"))
 
 
-def seeds(workspace: Workspace) -> None:
+def seeds(workspace: Visit) -> None:
     def draw(run: Run) -> None:
         if searches := [
             each for each in workspace.trials(run) if each.stage == "search" and each.epoch
@@ -127,7 +127,7 @@ def _settings() -> Playground:
     return Playground.checked(puzzle=puzzle, **values)
 
 
-def playground(workspace: Workspace) -> None:
+def playground(workspace: Visit) -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
         settings = _settings()

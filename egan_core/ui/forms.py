@@ -5,7 +5,6 @@ from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
 
-from egan_core.api import Workspace
 from egan_core.spec import machine, presets
 from egan_core.spec.comparisons import BASELINES, METHODS, method
 from egan_core.spec.datasets import PROXY_FRACTION, DatasetInfo
@@ -13,6 +12,7 @@ from egan_core.spec.names import ONE_SHOT, label
 from egan_core.spec.runs import OPTIONS, Kind
 from egan_core.spec.text import duration
 from egan_core.ui.notices import literal
+from egan_core.ui.visit import Visit
 
 _LONG_SECONDS = 120
 _RARE = {
@@ -38,7 +38,7 @@ _IN_WORDS = ("preset", "signal", "space", "gradient")
 _STEPS = {"learning_rate": 0.001, "weight_decay": 0.0001, "memory": 1.0, "budget": 30.0}
 
 
-def dataset_picker(workspace: Workspace) -> DatasetInfo:
+def dataset_picker(workspace: Visit) -> DatasetInfo:
     names = [info.name for info in workspace.datasets()]
     if (linked := st.query_params.get("dataset", "")).lower().startswith(("tu:", "play-")):
         names.append(linked)
@@ -181,19 +181,23 @@ def methods(info: DatasetInfo) -> list[str]:
     return picked
 
 
-def option(run_kind: Kind, name: str, default: Any, info: DatasetInfo) -> Any:
+def option(run_kind: Kind, name: str, default: Any, info: DatasetInfo, of: str = "") -> Any:
+    """Its value is kept in the address, unless it is `of` a run that is being cloned."""
     field = OPTIONS[run_kind].model_fields[name]
     kind, title = field.annotation, field.title or name
     shared: dict[str, Any] = {
-        "key": _key(run_kind, name),
+        "key": f"{of} {name}" if of else _key(run_kind, name),
         "help": field.description,
-        "bind": "query-params",
+        "bind": None if of else "query-params",
     }
     if name == "split":
         splits = [*range(info.splits or 10), *["public"] * info.public_split]
-        return st.selectbox(title, splits, **shared)
+        return st.selectbox(title, list(dict.fromkeys([default, *splits])), **shared)
     if name == "device":
-        return st.selectbox(title, ["auto", "cpu", "cuda", "mps"], **shared)
+        devices = dict.fromkeys([default, "auto", "cpu", "cuda", "mps"])
+        return st.selectbox(title, list(devices), **shared)
+    if name in ("arch", "architectures"):
+        return st.text_input(title, default if name == "arch" else ";".join(default), **shared)
     if get_origin(kind) is tuple:
         choices = get_args(get_args(kind)[0])
         return st.pills(
@@ -218,9 +222,7 @@ def option(run_kind: Kind, name: str, default: Any, info: DatasetInfo) -> Any:
     return st.number_input(title, number(low), high and number(high), default, step, form, **shared)
 
 
-def cost_estimate(
-    workspace: Workspace, kind: Kind, info: DatasetInfo, options: dict[str, Any]
-) -> None:
+def cost_estimate(workspace: Visit, kind: Kind, info: DatasetInfo, options: dict[str, Any]) -> None:
     """Say what the run will take, and offer a proxy graph if that is long."""
     if (cost := workspace.estimate(info.name, kind, **options)) is None:
         st.caption(f"The cost is unknown until {literal(info.name)} has been downloaded.")

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import streamlit as st
 
 from egan_core.analysis import tables
-from egan_core.api import Workspace
 from egan_core.figures import dataset as dataset_figures
 from egan_core.figures import race as race_figures
 from egan_core.figures import search as search_figures
@@ -20,6 +19,7 @@ from egan_core.spec.text import duration, percent, settings
 from egan_core.spec.trials import SearchTrial, Step, TrialRecord
 from egan_core.ui import charts, notices
 from egan_core.ui.charts import chart
+from egan_core.ui.visit import Visit
 
 _POINTS = 150  # A curve's points, whatever the number of epochs.
 _CURVES, _REPLAYED = 10, 600
@@ -27,7 +27,7 @@ SCORE = st.column_config.NumberColumn(format="percent", step=0.001)
 TENTHS = st.column_config.NumberColumn(format="%.1f")
 
 
-def whole(workspace: Workspace, run: Run) -> None:
+def whole(workspace: Visit, run: Run) -> None:
     records = workspace.trials(run)
     status(workspace, run)
     headline(run)
@@ -48,19 +48,20 @@ def whole(workspace: Workspace, run: Run) -> None:
     details(run, records)
 
 
-def status(workspace: Workspace, run: Run, key: str = "run") -> None:
+def status(workspace: Visit, run: Run, key: str = "run") -> None:
     bar, button = st.columns([6, 1], vertical_alignment="bottom")
     left = f", about {duration(run.seconds_left)} left" if run.seconds_left else ""
     bar.progress(min(run.progress, 1.0), notices.literal(run.activity + left))
-    if run.active and button.button("Cancel", key=f"cancel_{key}", width="stretch"):
+    if (
+        run.active
+        and not workspace.is_guest
+        and button.button("Cancel", key=f"cancel_{key}", width="stretch")
+    ):
         workspace.cancel(run)
         st.rerun()
     hint = "Carry on. Finished trials are not repeated."
-    if (
-        not run.active
-        and run.state != "done"
-        and button.button("Resume", key=f"resume_{key}", help=hint, width="stretch")
-    ):
+    can_resume = not (run.active or run.state == "done" or workspace.is_guest)
+    if can_resume and button.button("Resume", key=f"resume_{key}", help=hint, width="stretch"):
         workspace.resume(run)
         st.rerun()
     with st.container():
@@ -145,7 +146,7 @@ def _searches(records: Sequence[TrialRecord]) -> dict[str, TrialRecord]:
 
 
 def supernet(
-    workspace: Workspace, run: Run, records: Sequence[TrialRecord], name: str | None = None
+    workspace: Visit, run: Run, records: Sequence[TrialRecord], name: str | None = None
 ) -> None:
     """The picture of one search: by default, of the leading one."""
     if searches := _searches(records):
@@ -155,7 +156,7 @@ def supernet(
             charts.supernet(found | {"key": f"{record.key} {run.active}"}, "supernet")
 
 
-def search(workspace: Workspace, run: Run, records: Sequence[TrialRecord]) -> None:
+def search(workspace: Visit, run: Run, records: Sequence[TrialRecord]) -> None:
     """The searches' α, architecture and curves."""
     if not (searches := _searches(records)):
         st.caption("The charts appear with the first epoch.")
@@ -254,7 +255,7 @@ def _curves(run: Run, steps: dict[str, list[Step]], key: str, warmup: int = 0) -
         chart(search_figures.loss_curves(curves, warmup), f"{key}_loss")
 
 
-def trainings(workspace: Workspace, run: Run, records: Sequence[TrialRecord]) -> None:
+def trainings(workspace: Visit, run: Run, records: Sequence[TrialRecord]) -> None:
     """The curves of the latest stage of training from scratch."""
     if begun := [each for each in records if each.stage != "search" and each.epoch]:
         stage = begun[-1].stage

@@ -1,28 +1,29 @@
 """What pages share: the workspace, and the way to a run."""
 
-import os
+import math
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
 
-from egan_core.api import Workspace
 from egan_core.spec.paths import APP_FOLDER
 from egan_core.spec.runs import Run
 from egan_core.spec.studies import STUDIES
 from egan_core.ui import notices
+from egan_core.ui.guard import GUEST_HEADER
+from egan_core.ui.visit import GuestVisit, Visit
 
 REFRESH_SECONDS = 0.5
+_SECONDS_PER_VIEWER = 1 / 16  # One process draws for all, so with many each refreshes less often.
+_GONE_SECONDS = 10
 
 
-@st.cache_resource(show_spinner=False)
-def _workspace(home: str | None, data: str | None) -> Workspace:
-    return Workspace(home, data)
-
-
-def workspace() -> Workspace:
-    return _workspace(os.environ.get("EGAN_HOME"), os.environ.get("EGAN_DATA"))
+def workspace() -> Visit:
+    kind = GuestVisit if GUEST_HEADER in st.context.headers else Visit
+    if type(st.session_state.get("visit")) is not kind:
+        st.session_state["visit"] = kind()
+    return st.session_state["visit"]
 
 
 def page(name: str) -> Path:
@@ -52,17 +53,33 @@ def show_here(run: Run) -> None:
     st.rerun()
 
 
+@st.cache_resource(show_spinner=False)
+def _last_refreshes() -> dict[int, float]:
+    return {}
+
+
+def _interval(least: float) -> float:
+    """The seconds between this tab's refreshes, in a few steps so that they seldom change."""
+    seen, now = _last_refreshes(), time.monotonic()
+    seen[id(workspace())] = now
+    for tab, when in list(seen.items()):
+        if now - when > _GONE_SECONDS:
+            seen.pop(tab, None)
+    return max(least, 2 ** math.ceil(math.log2(len(seen) * _SECONDS_PER_VIEWER)))
+
+
 def live(
     run: Run, draw: Callable[[Run], None], seconds: float = REFRESH_SECONDS, key: str | None = None
 ) -> None:
     """Draw a run, and again every few moments for as long as it is active."""
+    interval = _interval(seconds) if run.active else None
 
-    @st.fragment(run_every=seconds if run.active else None)
+    @st.fragment(run_every=interval)
     @notices.user_errors()
     def refreshed() -> None:
         now = workspace().run(run)
-        if now.active != run.active:
-            st.rerun()  # Starts or stops the refreshing.
+        if (_interval(seconds) if now.active else None) != interval:
+            st.rerun()  # Starts, stops or slows the refreshing.
         draw(now)
 
     with st.container(key=key):  # Its place tells one such fragment from another.

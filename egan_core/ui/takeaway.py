@@ -6,7 +6,6 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from egan_core.api import Workspace
 from egan_core.export.bundles.writing import bundled
 from egan_core.export.files import csv_notes, zipped_model
 from egan_core.export.predictions import Predictions
@@ -20,21 +19,22 @@ from egan_core.spec.runs import Run
 from egan_core.spec.text import percent
 from egan_core.ui import notices, state
 from egan_core.ui.charts import chart
+from egan_core.ui.visit import Visit
 
 _PREVIEW_ROWS = 100
 _SHARE = st.column_config.NumberColumn(format="percent", step=0.001)
 _PARTS = {"test": "test", "validation": "validation", "train": "training", "labelled": "labelled"}
 
 
-def takeaway(workspace: Workspace, run: Run) -> None:
-    """Shows nothing until the run is done."""
-    if run.state == "done":
+def takeaway(workspace: Visit, run: Run) -> None:
+    """Shows nothing until the run is done, and nothing to a guest: it holds the run's data."""
+    if run.state == "done" and not workspace.is_guest:
         _takeaway(workspace, run)
 
 
 @st.fragment
 @notices.user_errors()
-def _takeaway(workspace: Workspace, run: Run) -> None:
+def _takeaway(workspace: Visit, run: Run) -> None:
     result = workspace.result(run)
     st.header("Take it with you", anchor="take")
     model, found = _chosen_model(result), None
@@ -175,7 +175,9 @@ def _new_files(result: Result, model: str) -> None:
         st.text(warning)
 
 
-def bundle_opener(workspace: Workspace) -> None:
+def bundle_opener(workspace: Visit) -> None:
+    if workspace.is_guest:
+        return
     with st.expander("Open a run from another workspace"), notices.user_errors():
         about = "From egan export, or from the Run page. It brings its model and its data."
         if file := st.file_uploader("Run bundle", type="zip", help=about):

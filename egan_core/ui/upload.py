@@ -8,7 +8,6 @@ from typing import Any, TypeVar, get_args
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from egan_core.api import Workspace
 from egan_core.data.importing import pipeline, sources
 from egan_core.data.importing.pipeline import Draft
 from egan_core.data.importing.proposal import propose
@@ -19,6 +18,7 @@ from egan_core.spec.importing import ImportOptions, in_form
 from egan_core.spec.names import label
 from egan_core.ui import dataset_view, notices
 from egan_core.ui.notices import literal
+from egan_core.ui.visit import Visit
 
 _ROLES = ("label", "id", "source", "target", "split_column", "graph")
 _USES = ("drop", "category", "text")
@@ -28,7 +28,7 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS = 5, 40
 _T = TypeVar("_T")
 
 
-def importer(workspace: Workspace) -> None:
+def importer(workspace: Visit) -> None:
     turn = st.session_state.setdefault("imports", 0)
     files = st.file_uploader(
         "Your own graph",
@@ -64,7 +64,7 @@ def _read(files: list[UploadedFile], options: ImportOptions) -> list[Table]:
     return sources.read(files, options)
 
 
-def _review(workspace: Workspace, files: list[UploadedFile]) -> None:
+def _review(workspace: Visit, files: list[UploadedFile]) -> None:
     previews, choices = st.container(), st.container()
     how = _reading()
     inputs = [file.file_id for file in files], how
@@ -167,7 +167,7 @@ def _summary(draft: Draft) -> None:
     dataset_view.data_check(draft.warnings, draft.columns)
 
 
-def _keep(workspace: Workspace, draft: Draft, stem: str) -> None:
+def _keep(workspace: Visit, draft: Draft, stem: str) -> None:
     field, action = st.columns([4, 1], vertical_alignment="bottom")
     suggested = "".join(each if each.isalnum() else "-" for each in stem).strip("-")[:60]
     try:

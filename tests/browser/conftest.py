@@ -1,28 +1,17 @@
 import os
 import shutil
-import socket
-import subprocess
-import sys
-import time
 
 import pytest
+
+from tests.processes import app_command, free_port, listening
 
 
 @pytest.fixture(scope="session")
 def address(shared_workspace):
     """The host and port of `egan app`, on the shared workspace."""
     pytest.importorskip("streamlit")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "egan_core", "app", "--no-browser", "--port", str(port)]
-    with subprocess.Popen(command) as server:
-        while server.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
+    with listening(app_command(port := free_port()), port):
         yield f"127.0.0.1:{port}"
-        server.terminate()
 
 
 @pytest.fixture
