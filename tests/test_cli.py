@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from egan_core.workers import service
+from tests.processes import until
 from tests.samples import TINY
 
 EGAN = [sys.executable, "-m", "egan_core"]
@@ -82,7 +84,15 @@ def test_a_detached_run_can_be_cancelled_resumed_and_awaited():
     assert document("show", run["run"], "--wait")["state"] == "cancelled"
 
 
-def test_ctrl_c_cancels_the_run(workspace):
+def test_a_run_is_named_cloned_with_a_change_and_found_by_words():
+    first = document("train", "Digits", "--arch", "gcn", "--epochs", "3", "--name", " Día  uno ")
+    clone = document("clone", first["run"], "weight-decay=0.01", "--name", "two")
+    assert clone["options"] == first["options"] | {"weight_decay": 0.01}
+    assert document("rename", clone["run"], "Día dos")["name"] == "Día dos"
+    assert [run["name"] for run in document("runs", "DÍA", "train")] == ["Día dos", "Día uno"]
+
+
+def test_ctrl_c_cancels_the_run_and_leaves_no_process(workspace):
     command = [*EGAN, "search", "Counting", "--epochs", "99999"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
@@ -91,6 +101,7 @@ def test_ctrl_c_cancels_the_run(workspace):
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
     assert workspace.runs(limit=1)[0].state == "cancelled"
+    until(lambda: not service.is_running(workspace.store))
 
 
 def test_datasets_lists_what_needs_no_download():
@@ -120,7 +131,8 @@ def test_datasets_lists_what_needs_no_download():
         ("train Digits --arch design/mp=3", "Unknown value of mp"),
         ("show nothing", "no run"),
         ("cancel nothing", "no run"),
-        ("app --host 0.0.0.0", "only on 127.0.0.1"),
+        ("search Digits --ray local", "HOST:PORT"),
+        ("clone nothing seed", "OPTION=VALUE"),
     ],
 )
 def test_a_mistake_exits_2_with_a_message(command, message):
@@ -134,7 +146,7 @@ def test_listing_loads_no_heavy_library():
     script = "import sys, egan_core.cli.commands; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "typer" in loaded
-    assert not {"torch", "numpy", "pandas", "streamlit"} & set(loaded)
+    assert not {"torch", "numpy", "pandas", "streamlit", "ray"} & set(loaded)
 
 
 def test_the_api_guides_example_runs(capsys):

@@ -91,8 +91,13 @@ def _latex(text: str) -> str:
     return re.sub(r"[\\~^±–<>|&%$#_{}]", lambda found: _LATEX.get(found[0], f"\\{found[0]}"), text)
 
 
-def _markdown(text: str) -> str:
+def _escaped(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|]", r"\\\g<0>", text)
+
+
+def markdown(table: pd.DataFrame) -> str:
+    header, *lines = (f"| {' | '.join(row)} |" for row in [list(table), *table.to_numpy()])
+    return "\n".join([header, "|" + "---|" * table.shape[1], *lines, ""])
 
 
 def as_file(run: Run, suffix: str) -> str:
@@ -101,10 +106,9 @@ def as_file(run: Run, suffix: str) -> str:
         safe = _numbers(run).replace(r"^([=+@-])", r"'\1", regex=True)
         return safe.to_csv(index=False, lineterminator="\n")
     table = leaderboard(run)
-    rows = [list(table), *table.to_numpy().tolist()]
     if suffix == ".md":
-        header, *lines = (f"| {' | '.join(map(_markdown, row))} |" for row in rows)
-        return "\n".join([header, "|" + "---|" * table.shape[1], *lines, ""])
+        return markdown(table.map(_escaped).rename(columns=_escaped))
+    rows = [list(table), *table.to_numpy().tolist()]
     header, *lines = (" & ".join(map(_latex, row)) + r" \\" for row in rows)
     opening = rf"\begin{{tabular}}{{{'l' * table.shape[1]}}}"
     return "\n".join(

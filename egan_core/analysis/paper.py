@@ -1,9 +1,10 @@
-"""The test scores that the EGAN paper reports, in percent: Tables 2, 3, 4, 6, 10, 12 and 13.
+"""What the EGAN paper reports: the test scores of Tables 2 to 4, 6, 10, 12 and 13, and Table 5.
 
 They are references, not oracles: the paper's splits are not published, and its tables disagree.
 """
 
-_DATASETS = ("Cora", "CiteSeer", "PubMed", "CS", "Computers", "PPI", "DD", "PROTEINS")
+TRANSFER = ("Reddit", "ogbn-arxiv")
+DATASETS = ("Cora", "CiteSeer", "PubMed", "CS", "Computers", "PPI", "DD", "PROTEINS", *TRANSFER)
 _SCORES: dict[str, tuple[float | None, ...]] = {
     "gcn": (87.6, 76.6, 87.1, 93.5, 91.2, 93.3, 72.7, 72.7),
     "gcn_jk": (87.7, 77.1, 87.8, 94.9, 91.0, 93.4, 73.3, 73.0),
@@ -34,10 +35,21 @@ _OTHERS = {
     "Reddit": {"sage": 93.8, "sage_jk": 94.2, "random": 93.0, "bayesian": 94.2, "egan": 95.4},
     "ogbn-arxiv": {"gcn": 71.7, "sage": 71.5, "random": 69.1, "bayesian": 70.3, "egan": 71.5},
 }
+_TIMED = ("Cora", "CiteSeer", "PubMed", "PPI")
+_SECONDS = {
+    "random": (1500, 2694, 3174, 13934),
+    "bayesian": (1631, 2895, 4384, 14543),
+    "graphnas_own": (3240, 3665, 5917, 15940),
+    "egan": (14, 35, 54, 298),
+}
+
+
+def search_seconds(dataset: str, method: str) -> int | None:
+    return dict(zip(_TIMED, _SECONDS.get(method, ()), strict=False)).get(dataset)
 
 
 def reported(dataset: str, method: str) -> float | None:
     """The paper's score from 0 to 1, if it has one."""
-    by_dataset = dict(zip(_DATASETS, _SCORES.get(method, ()), strict=False))
+    by_dataset = dict(zip(DATASETS, _SCORES.get(method, ()), strict=False))
     score = by_dataset.get(dataset) or _OTHERS.get(dataset, {}).get(method)
     return score and round(score / 100, 3)

@@ -70,6 +70,7 @@ def print_run(run: Run) -> None:
         "Trained with": run.hyperparameters and settings(run.hyperparameters, run.architecture),
     } | _scores(run)
     lines = {
+        "Name": run.name,
         "Dataset": f"{', '.join(run.options.get('datasets', [run.dataset]))}, {run.splits}",
         "Model of": run.options.get("source"),
         "State": f"{run.activity}, {run.progress:.0%}" if run.active else run.state,
@@ -155,17 +156,22 @@ def report(run: Run, as_json: bool, to: Path | None = None) -> None:
         write_table(run, to)
 
 
+def follow_own(workspace: Workspace, run: Run, as_json: bool = False) -> Run:
+    """Follow a run that this command started. Ctrl-C cancels it, and lets the service exit."""
+    try:
+        return follow(workspace.watch(run))
+    except KeyboardInterrupt:
+        report(workspace.cancel(run), as_json)
+        workspace.close()
+        raise typer.Exit(130) from None
+
+
 def attend(
     workspace: Workspace, run: Run, detach: bool, as_json: bool, to: Path | None = None
 ) -> None:
-    """Follow a run that this command started. Ctrl-C cancels it."""
     if detach:
         return report(run, as_json)
-    try:
-        run = follow(workspace.watch(run))
-    except KeyboardInterrupt:
-        report(workspace.cancel(run), as_json)
-        raise typer.Exit(130) from None
+    run = follow_own(workspace, run, as_json)
     if as_json or not run.error:
         report(run, as_json, None if run.error else to)
     if run.error:

@@ -1,5 +1,6 @@
 """Starts Streamlit on the app, wherever EGAN is installed."""
 
+import os
 import signal
 import socket
 import subprocess
@@ -7,6 +8,8 @@ import sys
 import time
 import webbrowser
 
+from egan_core.api import Workspace
+from egan_core.spec.access import Access
 from egan_core.spec.errors import UserError
 from egan_core.spec.paths import APP_FOLDER
 
@@ -19,22 +22,26 @@ def _answers(host: str, port: int) -> bool:
     return True
 
 
-def serve(host: str, port: int, browser: bool) -> int:
+def serve(workspace: Workspace, host: str, port: int, browser: bool) -> int:
     """Run the app until it is stopped, and return its exit code."""
-    if host not in ("localhost", "127.0.0.1", "::1"):
-        raise UserError(
-            f"The app has no login, so it listens only on 127.0.0.1, ::1 or localhost, not {host}. "
-            f"To use it from another machine, forward the port: ssh -L {port}:localhost:{port} HOST"
-        )
-    if _answers(host, port):
+    here, access = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), Access.at(host)
+    if _answers(here, port):
         raise UserError(f"Port {port} is in use. Choose another with --port.")
+    settings = {
+        "EGAN_HOME": str(workspace.home),  # The server has another working folder.
+        "EGAN_DATA": str(workspace.library.raw),
+        "EGAN_RAY": workspace.cluster or "",
+        "EGAN_TOKEN": access.tokens.get("owner", ""),
+    }
     script = str(APP_FOLDER / "app.py")
     command = ["streamlit", "run", script, "--server.address", host, "--server.port", str(port)]
-    with subprocess.Popen([sys.executable, "-m", *command], cwd=APP_FOLDER) as server:
+    with subprocess.Popen(
+        [sys.executable, "-m", *command], cwd=APP_FOLDER, env=os.environ | settings
+    ) as server:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: server.terminate())
-        while server.poll() is None and not _answers(host, port):
+        while server.poll() is None and not _answers(here, port):
             time.sleep(0.1)
         if browser and server.poll() is None:
-            webbrowser.open(f"http://{f'[{host}]' if ':' in host else host}:{port}")
+            webbrowser.open(access.link("owner", here, port))
         return server.wait()

@@ -6,8 +6,9 @@ import typer
 
 from egan_core.api import Workspace
 from egan_core.cli import display
-from egan_core.cli.flags import AsJson, DatasetName, Detach, with_flags
-from egan_core.spec.runs import Kind
+from egan_core.cli.flags import DatasetName
+from egan_core.cli.starting import starts
+from egan_core.spec.runs import Kind, Run
 from egan_core.spec.studies import DesignsOptions, RecommendOptions, SimilarityOptions
 
 commands = typer.Typer(help="Study the design space of You et al. 2020.", no_args_is_help=True)
@@ -16,34 +17,29 @@ Tasks = Annotated[list[str], typer.Argument(help="Names from: egan datasets")]
 _NO_FLAG = ("datasets", "fingerprints", "metric")
 
 
-def _study(kind: Kind, datasets: list[str], detach: bool, as_json: bool, options: Any) -> None:
-    workspace = Workspace()
+def _study(
+    workspace: Workspace, kind: Kind, datasets: list[str], name: str = "", **options: Any
+) -> Run:
     display.announce_cost(workspace.estimate(datasets[0], kind, datasets=datasets, **options))
-    display.attend(workspace, workspace.study(kind, datasets, **options), detach, as_json)
+    return workspace.study(kind, datasets, name=name, **options)
 
 
 @commands.command()
-@with_flags(DesignsOptions, without=_NO_FLAG)
-def designs(
-    datasets: Tasks, detach: Detach = False, as_json: AsJson = False, **options: Any
-) -> None:
+@starts(DesignsOptions, without=_NO_FLAG)
+def designs(workspace: Workspace, datasets: Tasks, **options: Any) -> Run:
     """Which design choices matter? A controlled random search."""
-    _study("designs", datasets, detach, as_json, options)
+    return _study(workspace, "designs", datasets, **options)
 
 
 @commands.command()
-@with_flags(SimilarityOptions, without=_NO_FLAG)
-def similarity(
-    datasets: Tasks, detach: Detach = False, as_json: AsJson = False, **options: Any
-) -> None:
+@starts(SimilarityOptions, without=_NO_FLAG)
+def similarity(workspace: Workspace, datasets: Tasks, **options: Any) -> Run:
     """Which known tasks are these like? They join the library."""
-    _study("similarity", datasets, detach, as_json, options)
+    return _study(workspace, "similarity", datasets, **options)
 
 
 @commands.command()
-@with_flags(RecommendOptions, without=_NO_FLAG)
-def recommend(
-    dataset: DatasetName, detach: Detach = False, as_json: AsJson = False, **options: Any
-) -> None:
+@starts(RecommendOptions, without=_NO_FLAG)
+def recommend(workspace: Workspace, dataset: DatasetName, **options: Any) -> Run:
     """Train the best designs of the known tasks that are most like this one."""
-    _study("recommend", [dataset], detach, as_json, options)
+    return _study(workspace, "recommend", [dataset], **options)
