@@ -47,7 +47,7 @@ export default function ({ data, parentElement }) {
     });
     plot.resizer.observe(plot);
   }
-  const figure = JSON.stringify(data);
+  const figure = new TextDecoder().decode(data);
   const { color } = getComputedStyle(plot);
   if (figure !== plot.figure || color !== plot.color) {
     Object.assign(plot, { figure, color });

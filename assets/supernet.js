@@ -216,6 +216,6 @@ class Player {
 export default function ({ data, parentElement }) {
   const player = parentElement.querySelector(".egan-supernet")?.player ?? new Player(parentElement);
   player.root.player = player;
-  player.load(data);
+  player.load(JSON.parse(new TextDecoder().decode(data)));
   return () => player.close();
 }

@@ -1,10 +1,11 @@
 """Charts that update in place. `st.plotly_chart` remounts on new data, and loses the zoom."""
 
 from importlib.resources import files
-from typing import Any
+from typing import NamedTuple, Self
 
 import plotly
 import streamlit as st
+from pydantic_core import to_json
 from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
@@ -27,22 +28,30 @@ def _plotly_script(_: Request) -> FileResponse:
 ROUTES = [Route(_SCRIPT_URL, _plotly_script)]
 
 
-def _mount(figure: Figure | None, key: str, height: int) -> None:
+class Drawing(NamedTuple):
+    """A figure as it is sent. Streamlit would encode a dictionary twice, for each viewer."""
+
+    data: bytes | None
+    height: int
+
+    @classmethod
+    def of(cls, figure: Figure) -> Self:
+        return cls(to_json(figure, inf_nan_mode="null"), figure["layout"]["height"])
+
+
+def chart(figure: Figure | Drawing, key: str) -> None:
+    data, height = figure if isinstance(figure, Drawing) else Drawing.of(figure)
     # Registering again is cheap, and needed whenever Streamlit's runtime is a new one.
     mount = st.components.v2.component("egan_chart", js=_CHART_SCRIPT, isolate_styles=False)
-    mount(data=figure, key=key, height=height)
+    mount(data=data, key=key, height=height)
 
 
-def chart(figure: Figure, key: str) -> None:
-    _mount(figure, key, figure["layout"]["height"])
-
-
-def supernet(picture: dict[str, Any], key: str) -> None:
-    """`picture` is from `figures.supernet`."""
+def supernet(picture: bytes, key: str) -> None:
+    """`picture` is from `figures.supernet`, as JSON."""
     mount = st.components.v2.component("egan_supernet", js=_SUPERNET_SCRIPT, isolate_styles=False)
     mount(data=picture, key=key, height=378)
 
 
 def preload() -> None:
     """Have the browser load plotly now, for the charts of the page that comes next."""
-    _mount(None, "plotly", 1)
+    chart(Drawing(None, 1), "plotly")

@@ -18,7 +18,15 @@ from egan_core.spec.playground import PUZZLES, Playground
 from egan_core.spec.runs import Run
 from egan_core.spec.space import Architecture
 from egan_core.spec.text import percent
-from egan_core.ui import architectures_view, compare_view, lessons, notices, run_view, state
+from egan_core.ui import (
+    architectures_view,
+    compare_view,
+    lessons,
+    notices,
+    progress_view,
+    run_view,
+    state,
+)
 from egan_core.ui.charts import chart
 from egan_core.ui.visit import Visit
 
@@ -137,7 +145,7 @@ def playground(workspace: Visit) -> None:
 
     def watch(run: Run) -> None:
         run_view.explanation(run)
-        run_view.supernet(workspace, run, workspace.trials(run))
+        progress_view.supernet(workspace, run, workspace.trials(run))
         st.page_link(state.page("run"), label="See the whole run", query_params={"run": run.id})
 
     def depths(run: Run) -> None:

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -17,6 +18,8 @@ from egan_core.ui.visit import GuestVisit, Visit
 REFRESH_SECONDS = 0.5
 _SECONDS_PER_VIEWER = 1 / 16  # One process draws for all, so with many each refreshes less often.
 _GONE_SECONDS = 10
+
+_T = TypeVar("_T")
 
 
 def workspace() -> Visit:
@@ -66,6 +69,16 @@ def _interval(least: float) -> float:
         if now - when > _GONE_SECONDS:
             seen.pop(tab, None)
     return max(least, 2 ** math.ceil(math.log2(len(seen) * _SECONDS_PER_VIEWER)))
+
+
+@st.cache_resource(ttl=0.8 * REFRESH_SECONDS, max_entries=200, show_spinner=False)
+def _made(identity: str, _make: Callable[[], Any]) -> Any:
+    return _make()
+
+
+def shared(run: Run, name: str, make: Callable[[], _T]) -> _T:
+    """Something about a run that is made once for all who watch it, and afresh at each refresh."""
+    return _made(f"{run.id} {run.state} {name}", make) if run.active else make()
 
 
 def live(
