@@ -58,7 +58,19 @@ def _cyclic(nodes: int = 2000, classes: int = 5) -> Dataset:
     return Dataset.build(features, [source, target], labels)
 
 
+def _diffuse(nodes: int = 2000, classes: int = 4) -> Dataset:
+    """Very noisy features, and few edges, which mostly stay within a class."""
+    random, labels = np.random.default_rng(4), np.arange(nodes) % classes
+    source, target = random.integers(nodes, size=(2, 2 * nodes))
+    alike = target - target % classes + source % classes
+    target = np.where(random.random(len(source)) < 0.8, alike, target)
+    features = 0.6 * np.eye(classes, 16)[labels] + random.normal(size=(nodes, 16))
+    return Dataset.build(features, [source, target], labels)
+
+
 PLANTED = {
+    "peak": lambda: _pooled(np.add, np.maximum, seed=3),
+    "diffuse": _diffuse,
     "composite": lambda: _pooled(np.maximum, np.add, seed=0),
     "extreme": lambda: _pooled(np.maximum, np.maximum, seed=1),
     "cyclic": _cyclic,

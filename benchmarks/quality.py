@@ -37,7 +37,15 @@ from egan_core.workflows.proposals import random_models
 from egan_core.workflows.study import CHECK, FINAL, SELECTION, Study
 
 HALVES = {
-    "tuning": ("Counting", "Texas", "Actor", "composite"),
+    "tuning": (
+        "Counting",
+        "Texas",
+        "Actor",
+        "composite",
+        "peak",
+        "diffuse",
+        "scalefree-const-path",
+    ),
     "report": ("Minesweeper", "ENZYMES", "extreme", "cyclic"),
 }
 SAMPLE = 40

@@ -36,10 +36,16 @@ class Distribution:
         """A choice for each slot."""
         return random.multinomial(1, self.theta).argmax(1)
 
+    def _whitened(self, direction: Array) -> Array:
+        return direction / np.sqrt(np.where(self.valid, self.theta, 1))
+
+    def length(self, direction: Array) -> float:
+        """In the Fisher metric."""
+        return float(np.linalg.norm(self._whitened(direction)))
+
     def move(self, direction: Array) -> None:
         """Step along `direction`: further while directions agree, less far while they are noise."""
-        whitened = direction / np.sqrt(np.where(self.valid, self.theta, 1))
-        length = np.linalg.norm(whitened)  # In the Fisher metric.
+        whitened, length = self._whitened(direction), self.length(direction)
         if not 1e-12 < length < np.inf:
             return
         delta = self._step / self._slowdown

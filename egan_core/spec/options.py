@@ -103,7 +103,11 @@ class StrategyOptions(Options):
         0.1, "Warm-up", "Share of the epochs that train weights while α stays even.", ge=0, le=0.9
     )
     step: float = option(
-        0.3, "Natural-gradient step", "First size of the adaptive step on α (Eq. 6).", gt=0, le=2
+        0.3,
+        "Natural-gradient step",
+        "First size of the adaptive step on α (Eq. 6). egan moves twice this, less often.",
+        gt=0,
+        le=2,
     )
     signal: Literal["train", "validation"] = option(
         "train", "Loss that guides α", "For the egan strategy. The paper uses the training loss."

@@ -10,7 +10,7 @@ from egan_core.spec.names import Metric
 from egan_core.spec.options import Hyperparameters, StrategyOptions
 from egan_core.spec.runs import Stage
 
-ENGINE_VERSION = 2  # Raise it with any change to what a trial computes, so that none is reused.
+ENGINE_VERSION = 3  # Raise it with any change to what a trial computes, so that none is reused.
 
 
 class _Frozen(BaseModel):

@@ -1,7 +1,6 @@
 """The `egan` strategy: Gumbel-softmax samples (Eq. 5) and natural-gradient steps on α (Eq. 6)."""
 
-from collections import deque
-from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,26 +15,32 @@ from egan_core.searchers.gumbel import gumbel_softmax, through_softmax
 from egan_core.searchers.natural_gradient import Distribution
 from egan_core.spec.options import StrategyOptions
 
-_BASELINE_SAMPLES = 9
 # A move has the same length whatever its gradient's. On one sample, α would settle on noise.
 _SAMPLES_PER_MOVE = 6
+_STEPS_PER_MOVE = 2  # Resting on more samples than one of asng's, a move can go further.
+_SOFT_WEIGHT = 0.25
 _UNGATED = ("Residual", "Norm", "Depth")  # They have no output of their own to scale.
+
+
+class _Sample(NamedTuple):
+    loss: float
+    score: Array  # ∇ log p of Eq. 4
+    soft: Array  # ∇ L through the soft sample, Eq. 7
 
 
 class Egan(Strategy):
     """Samples are hard in the forward pass and soft in the backward one, so one path runs.
 
     That path's gradient says only whether scaling an operation's output helps. So it is joined by
-    the score-function gradient of Eq. 4, which says whether the sample beat those before it.
+    the score-function gradient of Eq. 4, which says which of a few samples did best.
     """
 
     is_annealed = True
 
     def __init__(self, learner: Learner, options: StrategyOptions) -> None:
         super().__init__(learner, options)
-        self.alpha = Distribution(self.sizes, options.step)
-        self._gradients: list[Array] = []
-        self._losses = deque[float](maxlen=_BASELINE_SAMPLES)
+        self.alpha = Distribution(self.sizes, _STEPS_PER_MOVE * options.step)
+        self._samples: list[_Sample] = []
         slots = self.space.slots
         # ZERO has no output to scale, so a skip's gate is always IDENTITY's entry of Z.
         self._identity = np.array(
@@ -58,7 +63,9 @@ class Egan(Strategy):
         named = zip(names, gates.unbind(), strict=True)
         path = SinglePath(plain.architecture, {n: gate for n, gate in named if n not in _UNGATED})
         if self.options.signal == "train":
-            loss = signal = learner.update(batch, path)
+            loss = learner.update(batch, path)
+            with torch.no_grad(), learner.network.evaluating():  # Dropout would blur the ranks.
+                signal = learner.loss(batch, plain)
         else:
             loss = learner.update(batch, plain)
             with learner.network.evaluating():
@@ -67,19 +74,26 @@ class Egan(Strategy):
         assert gates.grad is not None
         *to_gates, value = torch.cat([gates.grad, signal.detach()[None]]).tolist()
 
-        to_z = np.zeros_like(z)
-        to_z[rows, gated] = to_gates
-        gradient = through_softmax(to_z, z, theta, temperature)
-        gradient[rows, picks] += (value - median(self._losses or [value])) / theta[rows, picks]
-        gradient[[plain[name] is None for name in names]] = 0  # Layers beyond the sampled depth.
-        self._losses.append(value)
-        self._gradients.append(gradient)
-        if len(self._gradients) == _SAMPLES_PER_MOVE:
+        to_z, score = np.zeros_like(z), np.zeros_like(z)
+        to_z[rows, gated], score[rows, picks] = to_gates, 1 / theta[rows, picks]
+        used = np.array([[plain[name] is not None] for name in names])  # Not beyond the depth.
+        soft = through_softmax(to_z, z, theta, temperature)
+        self._samples.append(_Sample(value, used * score, used * soft))
+        if len(self._samples) == _SAMPLES_PER_MOVE:
             self.settle()
         return loss
 
     def settle(self) -> None:
-        if self._gradients:
-            descent = self.alpha.natural if self.options.gradient == "natural" else self.alpha.plain
-            self.alpha.move(descent(np.mean(self._gradients, 0)))
-            self._gradients.clear()
+        if not self._samples:
+            return
+        losses, scores, soft = map(np.array, zip(*self._samples, strict=True))
+        ranks = losses.argsort().argsort()  # One wild loss must not drown the others.
+        by_rank = np.tensordot(ranks - ranks.mean(), scores, 1)
+        self.alpha.move(self._descent(by_rank) + _SOFT_WEIGHT * self._descent(soft.sum(0)))
+        self._samples.clear()
+
+    def _descent(self, gradient: Array) -> Array:
+        """Of length 1, since the two estimates have no common scale."""
+        alpha = self.alpha
+        direction = (alpha.natural if self.options.gradient == "natural" else alpha.plain)(gradient)
+        return direction / max(alpha.length(direction), 1e-12)
