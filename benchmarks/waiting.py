@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ from benchmarks.harness import finish, fresh_workspace, table, warm
 from egan_core import Workspace
 from egan_core.analysis import tables
 from egan_core.figures import search as figures
+from tests.processes import app_command, free_port, listening
 
 EGAN = [sys.executable, "-m", "egan_core"]
 HEADINGS = {"Runs": "Runs", "Search": "Search", "Run": "Search on", "Datasets": "Datasets"}
@@ -44,19 +44,10 @@ def first_epoch(workspace: Workspace, **options: object) -> tuple[float, set[str
 
 @contextmanager
 def browser() -> Iterator[Page]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [*EGAN, "app", "--no-browser", "--port", str(port)]
-    with (
-        subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app,
-        sync_playwright() as driver,
-    ):
-        try:
-            next(line for line in app.stdout if "URL" in line)
-            chromium = driver.chromium.launch(executable_path=shutil.which("chromium"))
-            yield chromium.new_page(base_url=f"http://127.0.0.1:{port}")
-        finally:
-            app.terminate()
+    command = app_command(port := free_port())
+    with listening(command, port, stdout=subprocess.DEVNULL), sync_playwright() as driver:
+        chromium = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        yield chromium.new_page(base_url=f"http://127.0.0.1:{port}")
 
 
 def switch(page: Page, name: str) -> float:

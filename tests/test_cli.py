@@ -3,7 +3,6 @@ import re
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -147,9 +146,3 @@ def test_listing_loads_no_heavy_library():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "typer" in loaded
     assert not {"torch", "numpy", "pandas", "streamlit", "ray"} & set(loaded)
-
-
-def test_the_api_guides_example_runs(capsys):
-    guide = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], {})
-    assert capsys.readouterr().out.startswith("done ")

@@ -9,7 +9,7 @@ import time
 import webbrowser
 
 from egan_core.api import Workspace
-from egan_core.spec.access import Access
+from egan_core.spec.access import Access, site
 from egan_core.spec.errors import UserError
 from egan_core.spec.paths import APP_FOLDER
 
@@ -43,5 +43,5 @@ def serve(workspace: Workspace, host: str, port: int, browser: bool) -> int:
         while server.poll() is None and not _answers(here, port):
             time.sleep(0.1)
         if browser and server.poll() is None:
-            webbrowser.open(access.link("owner", here, port))
-        return server.wait()
+            webbrowser.open(access.link("owner", site(here, port)))
+        return 0 if server.wait() == -signal.SIGTERM else server.returncode

@@ -77,7 +77,9 @@ def clone(
 ) -> None:
     """Start a run like another, with some options changed."""
     pairs = [change.partition("=") for change in changes or []]
-    if bare := [option for option, sign, _ in pairs if not sign or option in ("run", "name")]:
+    if bare := [
+        option for option, sign, _ in pairs if not sign or option in ("self", "run", "name")
+    ]:
         raise UserError(f"Give each change as OPTION=VALUE, as in seed=1, not {bare[0]}.")
     workspace = Workspace(ray=ray)
     given = {option.replace("-", "_"): value for option, _, value in pairs}

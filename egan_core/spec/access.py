@@ -61,6 +61,10 @@ class Access:
             (r for r, own in self.tokens.items() if hmac.compare_digest(given, own.encode())), None
         )
 
-    def link(self, role: Role, host: str, port: int, path: str = "") -> str:
+    def link(self, role: Role, site: str) -> str:
         query = f"?{urlencode({'token': self.tokens[role]})}" if self.tokens else ""
-        return f"http://{f'[{host}]' if ':' in host else host}:{port}{path}/{query}"
+        return f"{site}/{query}"
+
+
+def site(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"

@@ -11,6 +11,7 @@ from egan_core.spec.design import MOST_EPOCHS, Design
 from egan_core.spec.errors import UserError
 from egan_core.spec.models import misfit, parse_model
 from egan_core.spec.options import AutoOptions, RunOptions, SearchOptions, TrainOptions
+from egan_core.spec.runs import OPTIONS, Kind
 from egan_core.spec.studies import DesignsOptions, RecommendOptions, SimilarityOptions, StudyOptions
 
 _SMALL_GRAPH = 5000
@@ -190,13 +191,24 @@ COMPLETE: dict[str, Callable[..., RunOptions]] = {
 
 
 def changed(
-    kind: str, info: DatasetInfo, options: dict[str, Any], changes: dict[str, Any]
+    kind: Kind, info: DatasetInfo, options: dict[str, Any], changes: dict[str, Any]
 ) -> RunOptions:
     """A run's `options` with `changes`. What a preset or a space set follows a change of that."""
     if fixed := {"datasets", "fingerprints"} & set(changes):
         raise UserError(f"A clone has the same data, so {fixed.pop()} cannot change.")
+    if unknown := set(changes) - set(known := OPTIONS[kind].model_fields):
+        raise UserError(f"Unknown option {unknown.pop()!r}. The options are {', '.join(known)}.")
     if {"preset", "space"} & set(changes):
-        needed = ("preset", "space", "strategy", "ablation", "splits", "arch", "datasets")
+        needed = (
+            "preset",
+            "space",
+            "strategy",
+            "methods",
+            "ablation",
+            "splits",
+            "arch",
+            "datasets",
+        )
         deciding = {name: options[name] for name in needed if name in options}
         usual = COMPLETE[kind](info, **deciding).model_dump(mode="json")
         options = deciding | {n: value for n, value in options.items() if value != usual[n]}

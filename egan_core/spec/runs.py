@@ -112,7 +112,7 @@ class Run(Findings):
 
     @property
     def is_short(self) -> bool:
-        return self.forecast is not None and self.forecast < SHORT_SECONDS
+        return self.forecast is not None and self.forecast <= SHORT_SECONDS
 
     @property
     def placed_state(self) -> str:

@@ -14,7 +14,8 @@ def actions(workspace: Visit, run: Run) -> None:
         return
     with st.container(horizontal=True, horizontal_alignment="right"):
         for title, draw in {"Rename": _rename, "Clone": _clone, "Delete": _delete}.items():
-            if st.button(title, key=f"open_{title}"):
+            is_offered = title != "Clone" or run.kind != "predict"
+            if is_offered and st.button(title, key=f"open_{title}"):
                 st.dialog(f"{title} run {run.id}")(notices.user_errors()(draw))(workspace, run)
 
 

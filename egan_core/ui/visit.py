@@ -20,6 +20,10 @@ def _asked(run: Run, *ignored: str) -> tuple[Any, ...]:
     return run.kind, run.dataset, run.name, options
 
 
+def _methods(run: Run) -> list[str]:
+    return run.options.get("methods", [run.kind])
+
+
 class Visit(Workspace):
     is_guest = False
     _last: Run | None = None
@@ -54,9 +58,12 @@ class GuestVisit(Visit):
             raise UserError(
                 f"The class link starts runs of up to {duration(SHORT_SECONDS)} of one core and "
                 f"{_GUEST_BYTES / 1e9:.0f} GB, on the device auto. Choose a smaller dataset, or "
-                "fewer epochs, searches, splits or tuning trials."
+                "less budget, epochs, searches, splits or tuning."
             )
-        return super()._queue(run.model_copy(update={"is_guest": True}), estimate)
+        # A race has no forecast of its memory, but sizes its trials by this limit.
+        limit = {"memory": _GUEST_BYTES / 1e9} if "auto" in _methods(run) else {}
+        capped = {"is_guest": True, "options": run.options | limit}
+        return super()._queue(run.model_copy(update=capped), estimate)
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         raise UserError("The class link can watch and start small runs, but cannot do this.")

@@ -119,9 +119,13 @@ def _work(connection: Connection, actor: Any, stored: Callable[[Any], Any]) -> N
             connection.send(("failed", error))
 
 
+def _nodes() -> list[dict[str, float]]:
+    return [node["Resources"] for node in ray.nodes() if node["Alive"]]
+
+
 def _offer(kind: str) -> tuple[list[Device], int]:
     """The cluster's GPUs or else its nodes, and the number of workers that they hold."""
-    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    nodes = _nodes()
     gpus, cpus = (sum(int(node.get(name, 0)) for node in nodes) for name in ("GPU", "CPU"))
     if kind in ("auto", "cuda") and gpus:
         if not (seen := ray.get(_actor("cuda").prepare.remote())[1]):
@@ -161,11 +165,15 @@ def serve(control: Connection, address: str, kind: str) -> None:
 
     try:
         ray.init(address, runtime_env={"env_vars": ENVIRONMENT}, log_to_driver=False)
+        control.send(("connected", None))
         devices, slots = _offer(kind)
     except Exception as error:
         return fail(error)
     control.send(("ready", (devices, slots)))
+    needed = "GPU" if devices[0].kind == "cuda" else "CPU"
     with suppress(EOFError, OSError):
-        while True:
-            arguments = control.recv(), _actor(devices[0].kind)
-            threading.Thread(target=work, args=arguments, daemon=True).start()
+        while any(node.get(needed) for node in _nodes()):
+            if control.poll(1):
+                arguments = control.recv(), _actor(devices[0].kind)
+                threading.Thread(target=work, args=arguments, daemon=True).start()
+        fail(UserError(f"The Ray cluster has no {needed} left. Add a node, then resume the run."))

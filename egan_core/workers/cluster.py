@@ -4,6 +4,7 @@ Ray ends a process that loses its cluster, and connects each to one cluster only
 leaves it to `bridge.py`, to which it hands one connection for each worker that it wants.
 """
 
+import math
 import multiprocessing
 import time
 from collections.abc import Iterator
@@ -55,13 +56,14 @@ class Cluster(Pool):
         try:
             if self._bridge.connection.poll():
                 kind, value = self._bridge.connection.recv()
+                self._deadline = math.inf
                 if kind == "ready":
                     self._offer = value
-                else:
+                elif kind == "failed":
                     self.failure = self.failure or value
         except (EOFError, OSError):
             self.failure = self.failure or f"Lost the Ray cluster at {self._address}. {cure}"
-        if self._offer is None and time.monotonic() > self._deadline:
+        if time.monotonic() > self._deadline:
             self.failure = self.failure or f"No Ray cluster answers at {self._address}. {cure}"
         return super().receive()
 

@@ -59,7 +59,7 @@ class Execution:
         self._store, self.scheduler, self.run = store, scheduler, run
         self._library = Library(Path(run.data_folder), store.home / "datasets")
         self._lock, self._notes, self._claimed = threading.Lock(), list[str](), set[str]()
-        self._start, self._progress, self._is_over = time.monotonic(), 0.0, False
+        self._start, self._progress, self.is_over = time.monotonic(), 0.0, False
         self._first_result: tuple[float, float] | None = None  # When, and at what progress.
         self._ending: dict[str, Any] | None = None
         self._thread = threading.Thread(target=self._carry_out, daemon=True)
@@ -87,7 +87,7 @@ class Execution:
     @contextmanager
     def _storing(self) -> Iterator[None]:
         """A workflow may forgive a failed trial, but a run that cannot be recorded ends."""
-        if self._is_over or self._ending:
+        if self.is_over or self._ending:
             raise CancelledError
         try:
             yield
@@ -187,7 +187,7 @@ class Execution:
         try:
             self.record(**self._standing())
         except CancelledError:
-            self._is_over = True
+            self.is_over = True
             self.scheduler.withdraw(self.run.id)
         if self._ending and not is_alive:
             self._store.end_run(self.run.id, ["running"], **self._ending)

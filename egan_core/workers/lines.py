@@ -20,8 +20,8 @@ def places(queued: Sequence[Run]) -> dict[str, int]:
     return found
 
 
-def admissible(queued: Sequence[Run], running: Sequence[Run]) -> Run | None:
-    """The oldest queued run whose line has room."""
+def admissible(queued: Sequence[Run], running: Sequence[Run], leaving: Sequence[Run]) -> Run | None:
+    """The oldest queued run whose line has room. A resumed one waits until it has left."""
     room = max(1, min(machine.cores(), machine.MAX_WORKERS) // 2)
-    taken, busy = Counter(map(_line, running)), {run.id for run in running}
+    taken, busy = Counter(map(_line, running)), {run.id for run in (*running, *leaving)}
     return next((r for r in reversed(queued) if taken[_line(r)] < room and r.id not in busy), None)

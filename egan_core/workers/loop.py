@@ -58,7 +58,10 @@ class Loop:
             if not is_used and (place or scheduler.pool.failure):
                 self._schedulers.pop(place).pool.close()
         queued = self._store.runs("queued")
-        if run := lines.admissible(queued, [each.run for each in self._executions]):
+        running, leaving = (
+            [e.run for e in self._executions if e.is_over == over] for over in (False, True)
+        )
+        if run := lines.admissible(queued, running, leaving):
             self._admit(run)
         if local := self._schedulers.get(None):
             local.pool.grow(min(2, machine.cores()))

@@ -112,7 +112,8 @@ class Scheduler:
 
     def dispatch(self) -> None:
         """Start what can start."""
-        while (claim := self._next()) and (device := self._place(claim)):
+        while placed := self._placed(self._next()) or self._placed(self._next(only_short=True)):
+            claim, device = placed
             if outcome := self._store.outcome(claim.key):  # Finished just as it was claimed.
                 self._share(claim.key, outcome)
                 continue
@@ -130,7 +131,7 @@ class Scheduler:
             )
             self._take(worker, "begun", None)
 
-    def _next(self) -> Claim | None:
+    def _next(self, only_short: bool = False) -> Claim | None:
         """The run with the fewest trials in hand goes first, then the one that has had fewest."""
         busy = Counter(claim.run for claim in self._running.values())
         keys = {claim.key for claim in self._running.values()}
@@ -139,11 +140,14 @@ class Scheduler:
                 claim
                 for claim in self._waiting
                 if claim.key not in keys and busy[claim.run] < claim.allowance.slots
+                if claim.is_short or not only_short
             ]
         return min(ready, key=lambda c: (busy[c.run], self._turns[c.run], c.job.rank), default=None)
 
-    def _place(self, claim: Claim) -> Device | None:
-        """The least busy of the claim's devices, if that has a core or a slot, and the memory."""
+    def _placed(self, claim: Claim | None) -> tuple[Claim, Device] | None:
+        """With the least busy of its devices, if that has a core or a slot, and the memory."""
+        if claim is None:
+            return None
 
         def present(device: Device) -> list[Claim]:
             return [each for each in self._running.values() if each.device == device.name]
@@ -158,4 +162,4 @@ class Scheduler:
         # A long run's trials may last for hours, so short runs have one slot beyond the others.
         is_free |= claim.is_short and not any(each.is_short for each in others)
         fits = sum(each.bytes for each in others) + claim.bytes <= allowance.memory
-        return device if not others or (is_free and fits) else None
+        return (claim, device) if not others or (is_free and fits) else None

@@ -45,6 +45,10 @@ def test_a_guest_starts_only_small_runs_on_data_that_is_there(still, dataset, op
     assert not still.runs()
 
 
+def test_a_guests_race_is_held_to_the_memory_cap(still):
+    assert GuestVisit().auto("Counting", memory=500).options["memory"] == 1
+
+
 def test_a_guest_changes_and_takes_nothing_and_leaves_room_in_the_queue(still):
     run = GuestVisit().train("Counting", "gcn")
     for action in ("cancel", "resume", "rename", "delete", "predict", "open_bundle"):

@@ -1,12 +1,17 @@
 """The queue, with no service to empty it."""
 
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 
 from egan_core import UserError, Workspace
 from egan_core.spec import machine
+from egan_core.spec.options import SearchOptions
 from egan_core.spec.runs import MAX_QUEUED
+from egan_core.workers.pool import Pool, Worker
+from egan_core.workers.scheduler import Claim, Scheduler
+from egan_core.workflows.study import Study
 from tests import samples
 from tests.processes import ENDLESS
 
@@ -47,7 +52,9 @@ def test_a_clone_keeps_what_was_chosen_and_follows_a_new_preset(still):
     direct = still.search("Counting", layers=2, tune=1, preset="paper")
     assert still.clone(run, preset="paper").options == direct.options
     with pytest.raises(UserError, match="Unknown option"):
-        still.clone(run, colour="red")
+        still.clone(run, info="red")
+    designs = still.compare("Counting", space="design", methods="random")
+    assert still.clone(designs, preset="paper").options["trials"] == 200
 
 
 def test_a_clone_has_the_runs_own_data_after_its_name_is_reused(still):
@@ -61,3 +68,19 @@ def test_a_clone_has_the_runs_own_data_after_its_name_is_reused(still):
 
     old, run, new = bring(0), still.train("own", "gcn"), bring(1)
     assert still.clone(run, seed=1).fingerprint == old != new
+
+
+def test_a_short_run_gets_its_slot_while_another_long_run_waits_for_one(still):
+    class Sitting(Pool):
+        def hire(self):
+            return Worker(Mock(), state="ready")
+
+    scheduler, dataset = Scheduler(still.store, Sitting()), samples.dataset("node")
+    allowance, options = machine.Allowance((machine.cpu(),), 2, 1e10, 2), SearchOptions()
+    study = Study(None, dataset, "", options, allowance)
+    scheduler.pool.grow(4)
+    for number, run in enumerate(["long", "long", "later", "short", "short"]):
+        job = study.search(options, number)
+        scheduler.add(Claim(run, job, allowance, still.home, is_short=run == "short"))
+        scheduler.dispatch()
+    assert [len(scheduler.running(run)) for run in ("long", "later", "short")] == [2, 0, 1]
