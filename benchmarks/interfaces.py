@@ -87,8 +87,13 @@ def on_pages(page: Page, files: list[Path]) -> Timings:
         (field := page.locator("input[type=file]")).wait_for(state="attached")
         return once(lambda: (field.set_input_files(files), then()))
 
+    def keep() -> None:
+        page.get_by_role("textbox", name="Name").fill("own")
+        button("Import").click()
+        page.wait_for_url("**dataset=own*")
+
     page.goto("/datasets")
-    found = {"Import": upload(lambda: (button("Import").click(), page.wait_for_url("**dataset=*")))}
+    found = {"Import": upload(keep)}
     found["Search"] = run("search", "Start search", "Done", **BRIEF)
     others = "Model (zip)", "Report (HTML)", "DAG (SVG)", "Run bundle (zip)"
     auto = {"goal": "Find the best model", "seconds": 5}
@@ -111,8 +116,9 @@ def measure(nodes: int) -> list[Timings]:
         warm(workspace)
         with patch.dict(os.environ, EGAN_HOME=str(workspace.home)), browser() as page:
             page.set_default_timeout(180_000)
-            found = [each(workspace, files, folder) for each in (in_python, by_command)]
-            return [*found, on_pages(page, files)]
+            shown = on_pages(page, files)  # First, or the pages would open on earlier results.
+            page.goto("about:blank")
+            return [*(each(workspace, files, folder) for each in (in_python, by_command)), shown]
 
 
 def main() -> None:
