@@ -14,6 +14,8 @@ from egan_core.data.profile import homophily
 from egan_core.engine.layers import aggregators
 from egan_core.engine.primitives.graph import Graph
 from egan_core.spec.comparisons import known_as
+from egan_core.spec.explanations import in_words
+from egan_core.spec.names import AGGREGATORS, label
 from egan_core.spec.playground import PUZZLES, Playground
 from egan_core.teaching import demonstrations
 
@@ -70,6 +72,11 @@ def test_only_the_best_of_many_validation_scores_is_too_high():
 )
 def test_known_models_are_named(text, name):
     assert known_as(Architecture.parse(text)) == name
+
+
+@pytest.mark.parametrize("name", AGGREGATORS)
+def test_every_aggregator_is_put_in_words(name):
+    assert in_words(Architecture.stack(name, 2)).startswith(f"In layers 1 to 2, {label(name)} ")
 
 
 @given(

@@ -82,8 +82,8 @@ def known_as(architecture: Architecture) -> str | None:
     if set(rest) - {first}:
         return None
     family = next((name for name, members in FAMILIES.items() if first in members), None)
-    name = label(family) if family else {"dense": "MLP", "ppr": "APPNP"}[first]
-    return f"{name}-JK" if any(architecture.skips) else name
+    name = label(family) if family else {"dense": "MLP", "ppr": "APPNP"}.get(first)
+    return f"{name}-JK" if name and any(architecture.skips) else name
 
 
 def method(name: str, task: Task, layers: int = 3, readouts: Sequence[str] = ("sum",)) -> Method:

@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from egan_core.spec.comparisons import FAMILIES
 from egan_core.spec.names import label
 from egan_core.spec.space import Architecture
 
@@ -12,6 +13,7 @@ _DOES = {
     "sage_max": "takes the largest value among the neighbours",
     "sage_lstm": "reads a few neighbours in turn",
     "gcn": "averages a node with its neighbours, trusting busy ones less",
+    **dict.fromkeys(FAMILIES["gat"], _ATTENDS),
     "gin": "adds the neighbours up and passes the sum through a small network",
     "geniepath": f"{_ATTENDS}, and gates what gets through",
     "dense": "ignores the edges",
@@ -29,7 +31,7 @@ def in_words(architecture: Architecture) -> str:
     for name, run in groupby(layers, key=lambda layer: layer[1]):
         first, *rest = (number for number, _ in run)
         where = f"In layers {first} to {rest[-1]}" if rest else f"In layer {first}"
-        sentences.append(f"{where}, {label(name)} {_DOES.get(name, _ATTENDS)}.")
+        sentences.append(f"{where}, {label(name)} {_DOES[name]}.")
     if kept := sum((architecture.input_skip, *architecture.skips)):
         how = _COMBINES[architecture.layer_aggregator]
         sentences.append(f"The classifier sees the last layer and {kept} before it, {how}.")

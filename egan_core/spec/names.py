@@ -32,7 +32,7 @@ Preset = Literal["quick", "paper"]
 Task = Literal["node", "multilabel", "graph"]
 
 AGGREGATORS: tuple[Aggregator, ...] = get_args(Aggregator)
-PAPER_AGGREGATORS = AGGREGATORS[:12]
+PAPER_AGGREGATORS = AGGREGATORS[:12]  # Those of Table 8, so any other is named after them.
 SKIPS: tuple[Skip, ...] = get_args(Skip)
 LAYER_AGGREGATORS: tuple[LayerAggregator, ...] = get_args(LayerAggregator)
 READOUTS: tuple[Readout, ...] = get_args(Readout)

@@ -53,7 +53,7 @@ def assert_agree(layer, ours, oracle, x, device):
 
 
 def test_every_name_has_a_layer():
-    assert tuple(AGGREGATORS) == tuple(ORACLES) == names.AGGREGATORS
+    assert set(AGGREGATORS) == set(ORACLES) == set(names.AGGREGATORS)
     assert (tuple(LAYER_AGGREGATORS), tuple(READOUTS)) == (names.LAYER_AGGREGATORS, names.READOUTS)
 
 

@@ -17,7 +17,7 @@ from egan_core.spec.space import Architecture, SearchSpace
 from tests import samples
 from tests.engine.problems import problem_of
 
-EVERY_AGGREGATOR = Architecture(AGGREGATORS, (True,) * 13, "lstm")
+EVERY_AGGREGATOR = Architecture(AGGREGATORS, (True,) * (len(AGGREGATORS) - 1), "lstm")
 
 
 def learner_of(problem, architecture, **options):
@@ -237,7 +237,7 @@ def test_no_tensor_is_left_on_the_default_device(task, batch_size, options, monk
         problem = problem_of(dataset, batch_size=batch_size, class_weights=True)
     space = SearchSpace(
         tuple((name,) for name in AGGREGATORS),
-        (("identity", "zero"),) * 13,
+        (("identity", "zero"),) * (len(AGGREGATORS) - 1),
         LAYER_AGGREGATORS,
         readouts,
     ).widened()
