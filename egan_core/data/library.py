@@ -1,12 +1,9 @@
-"""Finds datasets by name, fetches or imports them, and keeps them converted."""
+"""Finds datasets by name, in the catalog or among the imports, and keeps them converted."""
 
 import difflib
 import hashlib
 import json
 import re
-import tempfile
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -15,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
-from egan_core.data import catalog, imports
+from egan_core.data import catalog, imports, raw_files
 from egan_core.data.catalog import Source
-from egan_core.data.download import Progress, fetch, unpack
+from egan_core.data.download import Progress
 from egan_core.spec.datasets import FOLDS, DatasetInfo, Size
 from egan_core.spec.errors import UserError
 from egan_core.spec.importing import ImportOptions, ImportReport, Names
@@ -28,7 +25,6 @@ if TYPE_CHECKING:
     from egan_core.data.importing.pipeline import Draft
 
 READER_VERSION = 1  # Raise it with any change to what a reader or generator returns.
-_UNREADABLE = (ValueError, LookupError, OSError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -213,7 +209,7 @@ class Library:
         return self.raw / source.folder / "raw"
 
     def _missing(self, source: Source) -> list[str]:
-        return [name for name in source.files if not (self._folder(source) / name).is_file()]
+        return raw_files.missing(source, self._folder(source))
 
     def _record_path(self, source: Source) -> Path:
         """Named by the state of the raw files, so that a changed file is read again."""
@@ -229,57 +225,9 @@ class Library:
         return record if (self.converted / record["fingerprint"]).exists() else None
 
     def _convert(self, source: Source, progress: Progress) -> dict[str, Any]:
-        dataset = self._obtain(source, progress)
+        dataset = raw_files.obtain(source, self._folder(source), progress)
         record = {"fingerprint": dataset.save(self.converted), "size": asdict(dataset.size)}
         draft = self._record_path(source).with_suffix(".draft")
         draft.write_text(json.dumps(record))
         draft.replace(self._record_path(source))
         return record
-
-    def _obtain(self, source: Source, progress: Progress) -> "Dataset":
-        folder, missing = self._folder(source), self._missing(source)
-        if missing:
-            folder.mkdir(parents=True, exist_ok=True)
-            if source.remotes[0].name not in source.files:
-                return self._obtain_archive(source, progress)
-        for remote in source.remotes:
-            if remote.name in missing:
-                with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                    fetch(remote, Path(scratch), folder, progress).replace(folder / remote.name)
-            elif not remote.matches(folder / remote.name):
-                raise UserError(
-                    f"{folder / remote.name} does not match its published checksum. "
-                    f"Delete it to have it downloaded again, or replace it from {remote.url}."
-                )
-        return _read(source, folder, progress, f"Replace or delete the files in {folder}.")
-
-    def _obtain_archive(self, source: Source, progress: Progress) -> "Dataset":
-        """No checksum is published for the zip files, so they are read before they are kept."""
-        folder, (remote,) = self._folder(source), source.remotes
-        cure = f"Get a whole copy of {remote.url} and put it in {folder}."
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            by_hand = (folder / remote.name).exists()
-            archive = (
-                folder / remote.name if by_hand else fetch(remote, Path(scratch), folder, progress)
-            )
-            (unpacked := Path(scratch, "unpacked")).mkdir()
-            progress(f"Unpacking {remote.name}", None)
-            unpack(archive, unpacked)
-            dataset = _read(source, unpacked, progress, cure)
-            found, published = dataset.size, source.info.size
-            if published and (found.nodes, found.graphs) != (published.nodes, published.graphs):
-                raise UserError(
-                    f"{remote.name} holds {found.nodes:,} nodes in {found.graphs:,} graphs, not "
-                    f"the published {published.nodes:,} in {published.graphs:,}. {cure}"
-                )
-            for file in unpacked.iterdir():
-                file.replace(folder / file.name)
-        return dataset
-
-
-def _read(source: Source, folder: Path, progress: Progress, cure: str) -> "Dataset":
-    progress(f"Reading {source.info.name}", None)
-    try:
-        return source.read(folder)
-    except _UNREADABLE as error:
-        raise UserError(f"Cannot read {source.info.name}: {error}. {cure}") from None
