@@ -165,9 +165,7 @@ class Library:
 
     def _keep(self, draft: "Draft") -> str:
         try:
-            return draft.dataset.save(
-                self.converted, names=vars(draft.names), encoding=draft.encoding
-            )
+            return draft.save(self.converted)
         except OSError as error:
             raise UserError(f"Cannot store the dataset: {error}. Free some space.") from None
 

@@ -1,6 +1,7 @@
 """From tables to a dataset: for training, or encoded like an earlier one for prediction."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,10 @@ class Draft:
     @property
     def metric(self) -> Metric:
         return "macro_f1" if checks.is_imbalanced(self.dataset.labels) else "accuracy"
+
+    def save(self, parent: Path) -> str:
+        """Store the dataset with its names and its encoding, and return its fingerprint."""
+        return self.dataset.save(parent, names=vars(self.names), encoding=self.encoding)
 
 
 def draft(tables: list[Table], options: ImportOptions) -> Draft:

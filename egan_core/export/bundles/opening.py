@@ -173,9 +173,7 @@ def _keep_data(contents: _Contents, library: Library) -> tuple[str, str | None]:
     name, draft = contents.manifest.run.dataset, contents.draft
     if draft is None:
         return name, contents.dataset.save(library.converted)
-    fingerprint = draft.dataset.save(
-        library.converted, names=vars(draft.names), encoding=draft.encoding
-    )
+    fingerprint = draft.save(library.converted)
     try:
         taken = library.info(name := name.removeprefix("TU:"))
     except UserError:
