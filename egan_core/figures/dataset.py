@@ -1,20 +1,12 @@
 """Figures of a dataset: its classes, its degrees and a picture of the graph."""
 
-import html
 from typing import Any
 
 import networkx as nx
 
 from egan_core.figures import theme
-from egan_core.figures.theme import Figure
+from egan_core.figures.theme import Figure, plain
 from egan_core.spec.runs import Profile
-
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "star", "x")
-
-
-def plain(text: str) -> str:
-    """plotly renders tags, and a long name would squeeze the chart."""
-    return html.escape(text if len(text) <= 30 else f"{text[:18]}…{text[-11:]}", quote=False)
 
 
 def class_shares(
@@ -82,7 +74,7 @@ def picture(graph: "nx.Graph[int]") -> Figure:
             "y": [where[node][1] for node in nodes],
             "text": [f"Node {plain(graph.nodes[node]['name'])}" for node in nodes],
             "hoverinfo": "text+name",
-            "marker": {"color": theme.series(i), "symbol": _SYMBOLS[i % len(_SYMBOLS)], "size": 8},
+            "marker": {"color": theme.series(i), "symbol": theme.symbol(i), "size": 8},
         }
         for (i, name), nodes in sorted(groups.items())
     ]

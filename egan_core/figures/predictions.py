@@ -5,8 +5,7 @@ from typing import Any
 import pandas as pd
 
 from egan_core.figures import theme
-from egan_core.figures.dataset import plain
-from egan_core.figures.theme import Figure
+from egan_core.figures.theme import Figure, plain
 
 _MOST_NUMBERED = 16  # With more classes, a cell has no room for its count.
 _MOST_COLOURED = 20

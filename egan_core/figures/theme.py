@@ -1,5 +1,6 @@
 """One look for every figure. Text takes its colour from the page, so both themes are served."""
 
+import html
 from math import log2
 from typing import Any
 
@@ -91,6 +92,11 @@ def ink(background: str) -> str:
     """Black or white, whichever reads better on a colour."""
     red, green, blue = bytes.fromhex(background[1:])
     return "#111111" if 0.299 * red + 0.587 * green + 0.114 * blue > 140 else "#ffffff"
+
+
+def plain(text: str) -> str:
+    """plotly renders tags, and a long name would squeeze the chart."""
+    return html.escape(text if len(text) <= 30 else f"{text[:18]}…{text[-11:]}", quote=False)
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:
