@@ -14,6 +14,11 @@ from egan_core.spec.findings import Difference, Entry, Standing
 _Row = TypeVar("_Row", Method, Standing)
 
 
+def spread(scores: Sequence[float]) -> float | None:
+    """What follows every ±: the standard deviation, if there are two scores or more."""
+    return stdev(scores) if len(scores) > 1 else None
+
+
 def difference(pairs: Sequence[float], test_ratio: float, shared: float = 0) -> Difference:
     """The mean of paired differences, with the 95% interval of Nadeau and Bengio (2003).
 
@@ -74,7 +79,7 @@ def standings(
                 architecture=usual[0][0] if usual else None,
                 validation=_mean(entry.validation for entry in done),
                 test=_mean(scores),
-                test_std=stdev(scores) if len(scores) > 1 else None,
+                test_std=spread(scores),
                 parameters=round(_mean(entry.parameters for entry in done) or 0) or None,
                 search_seconds=_mean(entry.search_seconds for entry in done),
                 seconds=_mean(entry.seconds for entry in done),

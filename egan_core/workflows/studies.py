@@ -8,6 +8,7 @@ from statistics import fmean
 import pandas as pd
 
 from egan_core.analysis import design_space, studies
+from egan_core.analysis.comparison import spread
 from egan_core.spec.design import Design
 from egan_core.spec.errors import UserError
 from egan_core.spec.findings import Standing
@@ -23,7 +24,6 @@ from egan_core.spec.studies import (
     setup_lane,
 )
 from egan_core.workflows.study import FINAL, Lane, Study
-from egan_core.workflows.train import spread
 
 
 def designs(study: Study, options: DesignsOptions) -> None:

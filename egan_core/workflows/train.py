@@ -1,8 +1,8 @@
 """The final evaluation: train one architecture from scratch, several times, and test it."""
 
-from collections.abc import Sequence
-from statistics import fmean, stdev
+from statistics import fmean
 
+from egan_core.analysis.comparison import spread
 from egan_core.spec.models import Model, parse_model
 from egan_core.spec.options import Hyperparameters, TrainingOptions, TrainOptions
 from egan_core.workflows.study import FINAL, Study
@@ -39,7 +39,3 @@ def evaluate(
         test=fmean(tests),
         test_std=spread(tests),
     )
-
-
-def spread(scores: Sequence[float]) -> float | None:
-    return stdev(scores) if len(scores) > 1 else None

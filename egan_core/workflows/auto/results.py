@@ -8,13 +8,13 @@ from typing import Any, cast
 
 import numpy as np
 
+from egan_core.analysis.comparison import spread
 from egan_core.data.dataset import TEST, VALIDATION, Array
 from egan_core.data.metrics import score_probabilities
 from egan_core.data.splits import split_roles
 from egan_core.spec.errors import UserError
 from egan_core.spec.findings import Scored
 from egan_core.workflows.study import Candidate, Study
-from egan_core.workflows.train import spread
 
 _DESIGNS, _MEMBERS = 8, 12  # The most that an ensemble holds.
 
