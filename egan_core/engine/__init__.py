@@ -1,1 +1,1 @@
-"""Networks, training and search. The only package that imports torch."""
+"""Networks, training and search. It needs torch, so only a worker process imports it."""

@@ -7,7 +7,6 @@ up to 256, so that every architecture trains in seconds.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import prod
 from typing import Self
 
 from egan_core.spec.errors import UserError
@@ -74,10 +73,6 @@ class MacroSpace:
             for i, layer in enumerate(self.candidates, 1)
             for part, choices in zip(PARTS, layer, strict=True)
         )
-
-    @property
-    def size(self) -> int:
-        return prod(len(slot.choices) for slot in self.slots)
 
     def architecture(self, picks: Sequence[int]) -> Macro:
         names, count = tuple(chosen(self.slots, picks).values()), len(PARTS)
