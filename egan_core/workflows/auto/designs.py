@@ -14,7 +14,7 @@ from egan_core.workflows.tuning import has_words
 
 
 class Recipe(NamedTuple):
-    """A design for the race: what to train, and how."""
+    """What the race trains, and how. Users read "design", but it is no `spec.design.Design`."""
 
     architecture: Architecture
     hyperparameters: Hyperparameters
@@ -70,7 +70,7 @@ def hand_made(size: Size, task: Task) -> list[Recipe]:
 
 
 class Variations:
-    """Draws a design that differs from another in a few settings."""
+    """Draws a recipe that differs from another in a few settings."""
 
     def __init__(self, size: Size, task: Task, seed: int) -> None:
         self.random = np.random.default_rng(seed)
@@ -91,8 +91,8 @@ class Variations:
         if task == "graph":
             self._slots["readout"] = names.READOUTS
 
-    def of(self, design: Recipe) -> Recipe:
-        architecture, chosen = design
+    def of(self, recipe: Recipe) -> Recipe:
+        architecture, chosen = recipe
         for _ in range(self.random.integers(1, 4)):
             if self.random.random() < 0.55:
                 chosen = self._retuned(chosen)

@@ -46,7 +46,7 @@ def auto(study: Study, options: AutoOptions) -> None:
         raise UserError("Every training failed or overflowed. Check the notes, and the features.")
     for result in study.stream("confirm", race.repeats(), 0, forgives=True):
         race.add(result)
-    conclude(study, [race.results[design] for design in race.ranking()])
+    conclude(study, [race.results[recipe] for recipe in race.ranking()])
 
 
 def _shortlist(study: Study, options: AutoOptions) -> list[Architecture]:
@@ -89,11 +89,11 @@ class _Race:
     def add(self, result: Candidate) -> None:
         trial, outcome = result
         assert isinstance(trial.architecture, Architecture)
-        self._started.add(design := Recipe(trial.architecture, trial.hyperparameters))
+        self._started.add(recipe := Recipe(trial.architecture, trial.hyperparameters))
         for marks, mark in zip(self._marks.values(), outcome.marks, strict=False):
             marks.append(mark)
         if outcome.epoch and not outcome.dropped:
-            self.results[design].append(result)
+            self.results[recipe].append(result)
         if best := self.ranking()[:1]:
             self.study.record(
                 architecture=str(best[0].architecture),
@@ -101,12 +101,12 @@ class _Race:
                 validation=self._merit(best[0])[0],
             )
 
-    def _merit(self, design: Recipe) -> tuple[float, float]:
-        scores, losses = zip(*(each.merit for each in self.results[design]), strict=True)
+    def _merit(self, recipe: Recipe) -> tuple[float, float]:
+        scores, losses = zip(*(each.merit for each in self.results[recipe]), strict=True)
         return fmean(scores), fmean(losses)
 
     def ranking(self) -> list[Recipe]:
-        """The designs that have finished a training, by their mean validation score."""
+        """The recipes that have finished a training, by their mean validation score."""
         return sorted(self.results, key=self._merit, reverse=True)
 
     def entrants(self, shortlist: list[Architecture]) -> Iterator[Job]:
@@ -120,16 +120,16 @@ class _Race:
             return variations.of(parents[min(variations.random.geometric(0.3), len(parents)) - 1])
 
         misses = 0
-        for design in chain(opening, iter(variation, None)):
+        for recipe in chain(opening, iter(variation, None)):
             if misses == _MOST_MISSES or self.study.clock.left(1 - self._kept_share()) <= 0:
                 return
-            job = self._entrant(design)
+            job = self._entrant(recipe)
             misses = 0 if job else misses + 1
             yield from filter(None, [job])
 
     def _kept_share(self) -> float:
         """What repeating the leaders needs of the budget."""
-        leaders = [self.results[design][0] for design in self.ranking()[:_LEADERS]]
+        leaders = [self.results[recipe][0] for recipe in self.ranking()[:_LEADERS]]
         if not leaders:
             return -math.inf  # There must be an answer, whatever the time.
         if leaders[0].outcome.seconds >= leaders[0].trial.seconds:
@@ -137,20 +137,20 @@ class _Race:
         seconds = _REPEATS * sum(each.outcome.seconds for each in leaders)
         return min(seconds / self.study.allowance.slots / self.study.clock.budget, _MOST_KEPT)
 
-    def _entrant(self, design: Recipe) -> Job | None:
+    def _entrant(self, recipe: Recipe) -> Job | None:
         """Its job, unless it has run, does not fit in memory, or would not get far in its time."""
-        if design in self._started:
+        if recipe in self._started:
             return None
         seconds = _LONGEST * self.study.clock.budget
         hurdles = [(epoch, self._hurdle(marks)) for epoch, marks in self._marks.items()]
         try:
-            job = self._job(design, SELECTION, hurdles=hurdles, seconds=seconds)
+            job = self._job(recipe, SELECTION, hurdles=hurdles, seconds=seconds)
         except UserError:
             return None
         is_slow = job.work.epoch_seconds() * hurdles[1][0] > seconds  # A forecast for CPUs.
         if is_slow and self.study.allowance.kind == "cpu" and len(self._started) >= 4:
             return None
-        self._started.add(design)
+        self._started.add(recipe)
         return job
 
     def _hurdle(self, marks: list[float]) -> float:
@@ -162,24 +162,24 @@ class _Race:
     def repeats(self) -> Iterator[Job]:
         """Fresh seeds, each for the leader that has had the fewest, while one can still finish."""
         asked = {
-            design: max(0, *(each.trial.seed % 1000 - FINAL for each in results))
-            for design, results in self.results.items()
+            recipe: max(0, *(each.trial.seed % 1000 - FINAL for each in results))
+            for recipe, results in self.results.items()
         }
         while True:
             left = self.study.clock.left()
             timely = [
-                design
-                for design in self.ranking()[:_LEADERS]
-                if self.results[design][0].outcome.seconds < 1.1 * left
-                and asked[design] < _MOST_REPEATS
+                recipe
+                for recipe in self.ranking()[:_LEADERS]
+                if self.results[recipe][0].outcome.seconds < 1.1 * left
+                and asked[recipe] < _MOST_REPEATS
             ]
             if not timely:
                 return
-            design = min(timely, key=asked.__getitem__)
-            asked[design] += 1
-            yield self._job(design, FINAL + asked[design], seconds=0.97 * left)
+            recipe = min(timely, key=asked.__getitem__)
+            asked[recipe] += 1
+            yield self._job(recipe, FINAL + asked[recipe], seconds=0.97 * left)
 
-    def _job(self, design: Recipe, number: int, **settings: Any) -> Job:
+    def _job(self, recipe: Recipe, number: int, **settings: Any) -> Job:
         schedule = {"epochs": self._epochs, "patience": self._patience, "kept": True}
-        architecture, chosen = design
+        architecture, chosen = recipe
         return self.study.training(architecture, chosen, number, **schedule | settings)

@@ -16,7 +16,7 @@ from egan_core.spec.errors import UserError
 from egan_core.spec.findings import Scored
 from egan_core.workflows.study import Candidate, Study
 
-_DESIGNS, _MEMBERS = 8, 12  # The most that an ensemble holds.
+_RECIPES, _MEMBERS = 8, 12  # The most that an ensemble holds.
 
 
 def noise(score: float, items: int) -> float:
@@ -33,7 +33,7 @@ def _keys(results: Iterable[Candidate]) -> list[str]:
 
 
 def conclude(study: Study, ranking: Sequence[Sequence[Candidate]]) -> None:
-    """`ranking` holds each design's trainings, the race's own first, and the best design first."""
+    """`ranking` holds each recipe's trainings, the race's own first, and the best recipe first."""
     dataset, runner = study.dataset, study.runner
     roles = split_roles(dataset, study.options.split)
 
@@ -49,7 +49,7 @@ def conclude(study: Study, ranking: Sequence[Sequence[Candidate]]) -> None:
         return score_probabilities(study.options.metric, mean, dataset.labels[roles == role])
 
     stored = ([each for each in results if chances(each.trial.key)] for results in ranking)
-    if not (leaders := list(islice(filter(None, stored), _DESIGNS))):
+    if not (leaders := list(islice(filter(None, stored), _RECIPES))):
         raise UserError("The race's weights are gone from the workspace. Run it with a new seed.")
     top = _validation(leaders[0])
     margin = noise(top, int((roles == VALIDATION).sum()))
