@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+import pandas as pd
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -34,6 +35,24 @@ TIMED = (
 )
 
 
+def leave_one_out(scores: pd.DataFrame) -> pd.DataFrame:
+    """For each task, the rank among all designs of each way to pick one from the other tasks."""
+    rows = {}
+    for task in scores.index:
+        others, own = scores.drop(task), scores.loc[task]
+        advised, place = (
+            design_space.advice(others, own[design_space.anchors(others)]),
+            own.rank(ascending=False),
+        )
+        rows[task] = {
+            "Most similar task's best": place[advised[0].design],
+            "Overall best": place[others.rank(axis=1).mean().idxmax()],
+            "Random design": place.mean(),
+            "Least similar task's best": place[advised[-1].design],
+        }
+    return pd.DataFrame(rows).T
+
+
 def rebuild(home: Path) -> None:
     workspace = Workspace(home, Workspace().library.raw)
     run = finish(workspace, workspace.study("similarity", LIBRARY_TASKS, all_designs=True))
@@ -44,7 +63,7 @@ def rebuild(home: Path) -> None:
 
 
 def transfer() -> None:
-    ranks = design_space.leave_one_out(studies.shipped())
+    ranks = leave_one_out(studies.shipped())
     ranks.loc["Mean"] = ranks.mean()
     rows = ([task, *(f"{rank:.1f}" for rank in row)] for task, row in ranks.iterrows())
     table([f"Rank among {studies.shipped().shape[1]}", *ranks], rows)

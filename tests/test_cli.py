@@ -131,6 +131,7 @@ def test_datasets_lists_what_needs_no_download():
         ("show nothing", "no run"),
         ("cancel nothing", "no run"),
         ("search Digits --ray local", "HOST:PORT"),
+        ("compare Digits --detach --to a.md", "no table yet"),
         ("clone nothing seed", "OPTION=VALUE"),
     ],
 )

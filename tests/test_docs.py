@@ -51,7 +51,7 @@ def test_every_run_in_the_docs_is_accepted(own_workspace, files, monkeypatch):
         egan("import", name, "nodes.csv", "edges.csv")
     listed = [words for page in PAGES for words in commands(page) if words[0] in STARTS]
     for words in listed:
-        egan(*(word for word in words if word != "--json"), "--ray=", "--detach")
+        egan(*(words[: words.index("--to")] if "--to" in words else words), "--ray=", "--detach")
     assert len(own_workspace.runs()) == len(listed) > 15
 
 

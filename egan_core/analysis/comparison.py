@@ -92,6 +92,11 @@ def standings(
     return found
 
 
+def preferred(rivals: Sequence[Standing]) -> Standing:
+    """By validation. A rival with splits missing may owe its mean to the ones that it has."""
+    return max(rivals, key=lambda each: (each.splits, each.validation or 0))
+
+
 def verdict(results: Sequence[Standing], options: PairedOptions, unit: str) -> str | None:
     """One sentence on one contrast: the contender against the rival that validation prefers.
 
@@ -106,8 +111,7 @@ def verdict(results: Sequence[Standing], options: PairedOptions, unit: str) -> s
         return "There is no verdict: that takes a searcher and a baseline among the methods."
     if not (paired := [each for each in rivals if each.lead]):
         return f"There is no verdict: {first.title} failed." if first.error else None
-    # A rival with splits missing may owe its mean to the ones that it has.
-    rival = max(paired, key=lambda each: (each.splits, each.validation))
+    rival = preferred(paired)
     lead = rival.lead
     assert lead is not None
     ours, theirs = (f"“{each.title}”" if is_ablation else each.title for each in (first, rival))

@@ -125,18 +125,3 @@ def advice(known: pd.DataFrame, own: pd.Series) -> list[Advice]:
     taus = similarity(together).iloc[0, 1:].tolist()
     found = map(Advice, rivals.index, taus, rivals.idxmax(axis=1))
     return sorted(found, key=lambda each: -each.tau)
-
-
-def leave_one_out(scores: pd.DataFrame) -> pd.DataFrame:
-    """For each task, the rank among all designs of each way to pick one from the other tasks."""
-    rows = {}
-    for task in scores.index:
-        others, own = scores.drop(task), scores.loc[task]
-        advised, place = advice(others, own[anchors(others)]), own.rank(ascending=False)
-        rows[task] = {
-            "Most similar task's best": place[advised[0].design],
-            "Overall best": place[others.rank(axis=1).mean().idxmax()],
-            "Random design": place.mean(),
-            "Least similar task's best": place[advised[-1].design],
-        }
-    return pd.DataFrame(rows).T

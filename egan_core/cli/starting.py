@@ -11,6 +11,7 @@ from egan_core.api import Workspace
 from egan_core.cli import display
 from egan_core.cli.flags import AsJson, Detach, Ray, RunName, TableFile
 from egan_core.spec.comparisons import PairedOptions
+from egan_core.spec.errors import UserError
 from egan_core.spec.options import Options
 from egan_core.spec.runs import Run
 
@@ -42,6 +43,8 @@ def starts(
         def call(
             ray: str | None, detach: bool, as_json: bool, to: Any = None, **flags: Any
         ) -> None:
+            if detach and to:
+                raise UserError("A detached run has no table yet. Use: egan show RUN --wait --to")
             workspace = Workspace(ray=ray)
             run = start(workspace, **{k: value for k, value in flags.items() if value is not None})
             display.attend(workspace, run, detach, as_json, to)

@@ -8,16 +8,14 @@ from typing import Any
 from egan_core.figures import theme
 from egan_core.spec.models import parse_model
 from egan_core.spec.names import label
-from egan_core.spec.space import SearchSpace
+from egan_core.spec.space import SETTINGS, SearchSpace
 from egan_core.spec.trials import SearchTrial, Step, TrialRecord
-
-_SETTINGS = ("Residual", "Norm", "Depth")  # Of the whole network, so they are no part of the chain.
 
 
 def _layout(trial: SearchTrial) -> dict[str, Any]:
     slots, space = trial.space.slots, trial.space
     skips = [i for i, slot in enumerate(slots) if slot.name.lower().startswith(("skip", "input"))]
-    others = [i for i, slot in enumerate(slots) if slot.name in _SETTINGS]
+    others = [i for i, slot in enumerate(slots) if slot.name in SETTINGS]
     is_idle = {"Layer aggregator": ("none",), "Readout": ("sum",)}
     fans = [
         i

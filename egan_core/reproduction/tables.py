@@ -6,6 +6,7 @@ from statistics import fmean
 import pandas as pd
 
 from egan_core.analysis import paper
+from egan_core.analysis.comparison import preferred
 from egan_core.analysis.leaderboard import ranked
 from egan_core.spec.comparisons import FAMILIES
 from egan_core.spec.findings import Standing
@@ -41,7 +42,7 @@ def _scores(runs: Runs, methods: Sequence[str], joins_jk: bool = False) -> pd.Da
             names = [method, f"{method}_jk"] if joins_jk else [method]
             if found := [rows[name] for name in names if name in rows]:
                 theirs = max(paper.reported(dataset, name) or 0 for name in names)
-                cells[label(method)] = _cell(max(found, key=lambda r: r.validation or 0), theirs)
+                cells[label(method)] = _cell(preferred(found), theirs)
         return cells
 
     return _table({dataset: column(dataset, run) for dataset, run in runs.items()})
@@ -87,7 +88,7 @@ def _leads(runs: Runs) -> pd.DataFrame:
 
     def column(run: Run) -> dict[str, str]:
         baselines = [row for row in run.results if row.kind == "baseline" and row.lead]
-        best = max(baselines, key=lambda row: (row.splits, row.validation), default=None)
+        best = preferred(baselines) if baselines else None
         return {"Baseline": best.title, "EGAN's lead (95%)": points(best.lead)} if best else {}
 
     return _table({dataset: column(run) for dataset, run in runs.items()}, "")

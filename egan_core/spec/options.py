@@ -219,7 +219,7 @@ class SearchOptions(TrainingOptions, StrategyOptions):
     trials: int = option(
         20,
         "Architectures to try",
-        "Trainings from scratch in a search by random, bayesian, evolution or graphnas.",
+        "Trainings from scratch in a search by trial, such as random.",
         ge=1,
         le=10_000,
     )

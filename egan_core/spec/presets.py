@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from egan_core.spec import names
 from egan_core.spec.comparisons import AblateOptions, CompareOptions, PairedOptions
@@ -95,7 +95,7 @@ def _check_strategy(options: SearchOptions) -> None:
     if options.space in _DESIGN_SPACES and options.strategy in names.ONE_SHOT:
         raise UserError(
             f"The {options.strategy} strategy shares weights, which designs that train differently "
-            "cannot. Choose the strategy random, bayesian, evolution or graphnas."
+            f"cannot. Choose a strategy from {', '.join(get_args(names.TrialBased))}."
         )
     if options.space == "graphnas" and options.strategy in ("egan", *names.MIXING):
         raise UserError(

@@ -22,6 +22,8 @@ from egan_core.spec.names import (
 _DEPTHS = (1, 2, 3, 4, 6, 8, 12)  # Those of the wide space, beside its deepest.
 _EXTRAS = {"residual": RESIDUALS, "norm": NORMS, "input": ("0", "1")}  # Defaults first.
 
+SETTINGS = ("Residual", "Norm", "Depth")  # Slots of the whole network, with no output of their own.
+
 
 def check_names(kind: str, names: Iterable[str], known: Sequence[str]) -> None:
     if unknown := [name for name in names if name not in known]:

@@ -78,7 +78,7 @@ def _retrain(workspace: Visit, shown: Run, edited: Architecture) -> None:
     hint = "It gets the same tuning on the same splits. The other rows are not run again."
     if st.button("Retrain it", type="primary", help=hint):
         added = {"architectures": [*shown.options["architectures"], str(edited)]}
-        run = workspace.compare(shown.dataset, **shown.options | added)
+        run = workspace.clone(shown, shown.name, **added)
         if not workspace.is_guest:
             workspace.cancel(shown)  # If it is still going, the new run carries on its work.
         state.show_here(run)

@@ -17,12 +17,11 @@ from egan_core.spec.errors import UserError
 from egan_core.spec.names import label
 from egan_core.spec.runs import Run
 from egan_core.spec.text import percent
-from egan_core.ui import notices, state
+from egan_core.ui import notices, run_view, state
 from egan_core.ui.charts import chart
 from egan_core.ui.visit import Visit
 
 _PREVIEW_ROWS = 100
-_SHARE = st.column_config.NumberColumn(format="percent", step=0.001)
 _PARTS = {"test": "test", "validation": "validation", "train": "training", "labelled": "labelled"}
 
 
@@ -106,7 +105,7 @@ def _downloads(result: Result, model: str | None, found: Predictions | None) -> 
 
 def _table(table: pd.DataFrame, **settings: Any) -> None:
     """Every float is a share. Streamlit would cut its digits off instead of rounding."""
-    shares = dict.fromkeys(table.select_dtypes(float), _SHARE)
+    shares = dict.fromkeys(table.select_dtypes(float), run_view.SCORE)
     st.dataframe(table.round(3), hide_index=True, placeholder="", column_config=shares, **settings)
 
 

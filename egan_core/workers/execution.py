@@ -20,7 +20,7 @@ from egan_core.spec.trials import Outcome, Step, TrialRecord, lane_turn
 from egan_core.spec.versions import versions
 from egan_core.store.store import Store
 from egan_core.workers.scheduler import Claim, Scheduler
-from egan_core.workflows import studies
+from egan_core.workflows import design_space
 from egan_core.workflows.auto import auto
 from egan_core.workflows.clock import Clock
 from egan_core.workflows.compare import compare
@@ -37,9 +37,9 @@ WORKFLOWS: dict[Kind, Callable[[Study, Any], object]] = {
     "compare": compare,
     "ablate": compare,
     "predict": predict,
-    "designs": studies.designs,
-    "similarity": studies.similarity,
-    "recommend": studies.recommend,
+    "designs": design_space.designs,
+    "similarity": design_space.similarity,
+    "recommend": design_space.recommend,
 }
 _VERSIONS = versions()
 _WAITING = {

@@ -101,7 +101,8 @@ class Planner:
         if isinstance(options, DesignsOptions):
             tried = [d for each in options.draw() if each.dataset == dataset for d in each.designs]
         elif isinstance(options, RecommendOptions):
-            tried = library_designs()[:ANCHORS] + library_designs()[:1] * options.repeats * 4
+            finals = options.repeats * (options.similar + 1)
+            tried = library_designs()[:ANCHORS] + library_designs()[:1] * finals
         else:
             tried = library_designs()[: None if getattr(options, "all_designs", 0) else ANCHORS]
         sample = tried[:50]

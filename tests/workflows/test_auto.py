@@ -12,7 +12,7 @@ from egan_core import Architecture, UserError
 from egan_core.data.dataset import TEST
 from egan_core.data.splits import split_roles
 from egan_core.spec.options import AutoOptions
-from egan_core.workflows.auto import designs
+from egan_core.workflows.auto import recipes
 from tests import samples
 from tests.workflows.in_process import InProcess
 
@@ -71,8 +71,8 @@ def test_a_race_outlives_its_failed_trials():
 @pytest.mark.parametrize("task", ["node", "graph"])
 def test_every_variation_is_a_valid_design(task):
     size = samples.dataset(task).size
-    variations, depths = designs.Variations(size, task, 0), set()
-    for design in designs.hand_made(size, task):
+    variations, depths = recipes.Variations(size, task, 0), set()
+    for design in recipes.hand_made(size, task):
         for _ in range(100):
             architecture, _ = design = variations.of(design)
             assert Architecture.parse(str(architecture)) == architecture

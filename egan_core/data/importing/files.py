@@ -22,7 +22,9 @@ _COMPRESSIONS: dict[bytes, Callable[[BytesIO], Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 _PICKLES = (".pkl", ".pickle", ".gpickle", ".pt", ".pth", ".joblib")
-_CLUTTER = re.compile(r"^(\.|~\$|readme|licen[cs]e|thumbs\.db|desktop\.ini)|\.(md|pdf)$", re.I)
+_CLUTTER = re.compile(
+    r"^(\.|~\$|readme|licen[cs]e(\.txt)?$|thumbs\.db|desktop\.ini)|\.(md|pdf)$", re.I
+)
 _MOST_NESTING = 3
 _UNPACKED = "unpacked bytes for its size"
 # Tables of zeros and ones pack a few hundred times smaller. Only a bomb packs better.

@@ -14,12 +14,12 @@ from egan_core.engine.training import Learner
 from egan_core.searchers.gumbel import gumbel_softmax, through_softmax
 from egan_core.searchers.natural_gradient import Distribution
 from egan_core.spec.options import StrategyOptions
+from egan_core.spec.space import SETTINGS
 
 # A move has the same length whatever its gradient's. On one sample, α would settle on noise.
 _SAMPLES_PER_MOVE = 6
 _STEPS_PER_MOVE = 2  # Resting on more samples than one of asng's, a move can go further.
 _SOFT_WEIGHT = 0.25
-_UNGATED = ("Residual", "Norm", "Depth")  # They have no output of their own to scale.
 
 
 class _Sample(NamedTuple):
@@ -61,7 +61,7 @@ class Egan(Strategy):
         gates = torch.tensor(hard, device=learner.device, requires_grad=True)
         plain, names = self.path(picks), [slot.name for slot in self.space.slots]
         named = zip(names, gates.unbind(), strict=True)
-        path = SinglePath(plain.architecture, {n: gate for n, gate in named if n not in _UNGATED})
+        path = SinglePath(plain.architecture, {n: gate for n, gate in named if n not in SETTINGS})
         if self.options.signal == "train":
             loss = learner.update(batch, path)
             with torch.no_grad(), learner.network.evaluating():  # Dropout would blur the ranks.

@@ -16,8 +16,8 @@ from egan_core.spec.errors import UserError
 from egan_core.spec.options import AutoOptions, RunOptions, SearchOptions
 from egan_core.spec.space import Architecture
 from egan_core.spec.trials import TrainTrial
-from egan_core.workflows.auto import designs
-from egan_core.workflows.auto.designs import Recipe
+from egan_core.workflows.auto import recipes
+from egan_core.workflows.auto.recipes import Recipe
 from egan_core.workflows.auto.results import conclude, noise
 from egan_core.workflows.proposals import propose
 from egan_core.workflows.runner import Job
@@ -53,7 +53,7 @@ def _shortlist(study: Study, options: AutoOptions) -> list[Architecture]:
     """What two one-shot searches of the wide space find, on a proxy if time is short."""
     size, task, seconds = study.dataset.size, study.dataset.task, _SEARCHING * options.budget
     search = SearchOptions.checked(
-        **dict(options.part(RunOptions)) | dict(designs.usual(size, task)) | {"hidden": 32},
+        **dict(options.part(RunOptions)) | dict(recipes.usual(size, task)) | {"hidden": 32},
         space="wide",
         layers=4,
         aggregators=[name for name in names.AGGREGATORS if name not in _SLOW],
@@ -111,9 +111,9 @@ class _Race:
 
     def entrants(self, shortlist: list[Architecture]) -> Iterator[Job]:
         size, task = self.study.dataset.size, self.study.dataset.task
-        opening = designs.hand_made(size, task)
-        opening[6:6] = [Recipe(each, designs.usual(size, task)) for each in shortlist]
-        variations = designs.Variations(size, task, self.study.options.seed)
+        opening = recipes.hand_made(size, task)
+        opening[6:6] = [Recipe(each, recipes.usual(size, task)) for each in shortlist]
+        variations = recipes.Variations(size, task, self.study.options.seed)
 
         def variation() -> Recipe:
             parents = self.ranking() or opening

@@ -113,9 +113,10 @@ def test_workbook_parquet_zip_and_dataframes(save, load):
         NODES.to_excel(writer, sheet_name="People", index=False, startrow=2, startcol=1)
         writer.sheets["People"]["B1"] = "Our members"
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        archive.writestr("club/nodes.parquet", NODES.set_index("id").to_parquet())
+        archive.writestr("club/licensees.parquet", NODES.set_index("id").to_parquet())
         archive.writestr("club/edges.csv", csv(EDGES))
         archive.writestr("club/README.txt", "About this.")
+        archive.writestr("club/LICENSE", "Free to use.")
         archive.writestr("__MACOSX/club/._edges.csv", b"\0\5")
     assert_is_the_graph(load(save(club_xlsx=book.getvalue())))
     assert_is_the_graph(load(save(club_zip=packed.getvalue())))
