@@ -43,7 +43,7 @@ def scores(records: Iterable[TrialRecord]) -> pd.DataFrame:
     rows: dict[str, dict[str, float]] = {}
     for (*_, task), text, value in _finished(records):
         rows.setdefault(task, {})[text] = value
-    return pd.DataFrame(rows, dtype=float).T
+    return pd.DataFrame(rows, dtype=float).T.sort_index()  # The records' order is a race.
 
 
 @cache

@@ -44,8 +44,10 @@ def _kill(workspace, run, victim, targets):
     until(lambda: are_gone(targets))
     seen = epochs()
     until(lambda: not workspace.run(run).active or epochs() != seen)
-    kill = Kill(victim, workspace.run(run).state, time.monotonic() - start)
-    assert kill.became in ("running", "done", *["interrupted"] * (victim == "service"))
+    kill = Kill(victim, (now := workspace.run(run)).state, time.monotonic() - start)
+    is_third_death = "died 3 times on one trial" in str(now.error)
+    is_interrupted = (victim, now.state) == ("service", "interrupted")
+    assert now.state in ("running", "done") or is_interrupted or is_third_death, (kill, now.error)
     assert before.items() <= _finished(workspace, run).items()
     if victim == "service":
         until(lambda: are_gone(workers))
@@ -73,7 +75,7 @@ def havoc(workspace, victims, seed):
             if victim == "app":
                 app.wait()
                 app = None
-            if workspace.run(run).state == "interrupted":
+            if workspace.run(run).state in ("interrupted", "failed"):
                 workspace.resume(run)
         results[number] = result(workspace.wait(run))
         assert finished.items() <= _finished(workspace, run).items()  # With their own timings.

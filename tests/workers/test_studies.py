@@ -57,7 +57,7 @@ def test_scored_tasks_join_the_library_of_their_budget_and_lend_their_designs(wo
     tasks = ["Studied people", "Studied molecules"]
     alike = finished(workspace, workspace.study("similarity", tasks, **BRIEF))
     assert [row.like for row in alike.results] == tasks[::-1]
-    assert list((known := workspace.known_tasks(16, 4)).index) == tasks
+    assert list((known := workspace.known_tasks(16, 4)).index) == sorted(tasks)
     assert not set(tasks) & set(workspace.known_tasks().index)
 
     advised = finished(workspace, workspace.study("recommend", "Digits", repeats=2, **BRIEF))
