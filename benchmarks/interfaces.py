@@ -1,7 +1,7 @@
 """Each feature's seconds through Python, the command line and the pages, on a user's CSV files.
 
-The runs are short and fixed, so that what an interface adds stands out. Each interface has its own
-seed, so that no trial is recalled. The workers and the app are warm.
+The runs are short and fixed, so that what an interface adds stands out. Each does the same runs,
+which are deleted in between so that no trial is recalled. The workers and the app are warm.
 """
 
 import argparse
@@ -55,16 +55,16 @@ def by_command(workspace: Workspace, files: list[Path], folder: Path) -> Timings
         return once(lambda: subprocess.run(command, check=True, capture_output=True))
 
     found = {"Import": egan("import", "own", *files)}
-    found["Search"] = egan("search", "own", **BRIEF, seed=1)
+    found["Search"] = egan("search", "own", **BRIEF)
     searched = workspace.runs(1)[0].id
     return found | {
         "Predictions": egan("predict", searched, to=folder / "own.csv"),
         "Export": egan("export", searched, to=folder / "command"),
         "Predict for new files": egan("predict", searched, *files, to=folder / "new.csv"),
-        "Auto, 5 s": egan("auto", "own", budget=5, seed=1),
-        "Compare": egan("compare", "own", methods="egan,gcn", trials=2, **PAIRED, seed=1),
-        "Ablate": egan("ablate", "own", "layer-aggregators", **PAIRED, seed=1),
-        "Study": egan("study", "designs", "own", **STUDY, seed=1),
+        "Auto, 5 s": egan("auto", "own", budget=5),
+        "Compare": egan("compare", "own", methods="egan,gcn", trials=2, **PAIRED),
+        "Ablate": egan("ablate", "own", "layer-aggregators", **PAIRED),
+        "Study": egan("study", "designs", "own", **STUDY),
     }
 
 
@@ -73,7 +73,7 @@ def on_pages(page: Page, files: list[Path]) -> Timings:
         return page.get_by_role("button", name=name, exact=True)
 
     def run(path: str, start: str, sign: str, **options: Any) -> float:
-        page.goto(f"/{path}?{urlencode({'dataset': 'own', 'seed': 2} | options)}")
+        page.goto(f"/{path}?{urlencode({'dataset': 'own'} | options)}")
         button(start).wait_for()
         return once(lambda: (button(start).click(), page.get_by_text(sign, exact=True).wait_for()))
 
@@ -116,9 +116,12 @@ def measure(nodes: int) -> list[Timings]:
         warm(workspace)
         with patch.dict(os.environ, EGAN_HOME=str(workspace.home)), browser() as page:
             page.set_default_timeout(180_000)
-            shown = on_pages(page, files)  # First, or the pages would open on earlier results.
-            page.goto("about:blank")
-            return [*(each(workspace, files, folder) for each in (in_python, by_command)), shown]
+            found = []
+            for each in (in_python, by_command):
+                found.append(each(workspace, files, folder))
+                for run in workspace.runs():
+                    workspace.delete(run)
+            return [*found, on_pages(page, files)]
 
 
 def main() -> None:

@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.preprocessing import StandardScaler
 
 from egan_core.data.dataset import Array
 from egan_core.data.importing import vocabulary
@@ -59,6 +57,8 @@ def fit(name: str, cells: pd.Series, kind: str | None = None) -> dict[str, Any]:
 
 def scaling(values: Array) -> dict[str, list[float]]:
     """For columns side by side. Those of 0 and 1 stay as they are, and so does a sparse matrix."""
+    from sklearn.preprocessing import StandardScaler  # Predicting should not wait for it.
+
     if kept_sparse(values.shape[1], np.count_nonzero(values) / values.size):
         largest = float(np.nanmax(np.abs(values))) or 1.0
         return {"mean": [0.0] * values.shape[1], "scale": [largest] * values.shape[1]}
@@ -105,6 +105,8 @@ def _categories(cells: pd.Series) -> dict[str, Any]:
 
 
 def _words(cells: pd.Series) -> dict[str, Any]:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
     least = 2 if len(cells) > _FEW else 1
     vectorizer = TfidfVectorizer(token_pattern=WORD, min_df=least, max_features=MOST_WORDS)
     try:
