@@ -64,6 +64,14 @@ def own_workspace(tmp_path):
 
 
 @pytest.fixture
+def still(own_workspace, monkeypatch):
+    """The default workspace, with no service to empty its queue."""
+    monkeypatch.setenv("EGAN_HOME", str(own_workspace.home))
+    monkeypatch.setattr(Workspace, "_revive", lambda _: None)
+    return own_workspace
+
+
+@pytest.fixture
 def real_data():
     """The folder of real benchmark files, if it has the named dataset."""
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from egan_core import Workspace
 from egan_core.cli.commands import cli
 from tests.data.importing.people import tables
 from tests.test_cli import FLAGS
@@ -44,15 +43,13 @@ def test_the_readmes_commands_run_on_a_small_budget(workspace, files, real_data,
     assert [text.split()[0] for text in said] == ["Run", "Imported", "Run"]
 
 
-def test_every_run_in_the_docs_is_accepted(own_workspace, files, monkeypatch):
-    monkeypatch.setenv("EGAN_HOME", str(own_workspace.home))
-    monkeypatch.setattr(Workspace, "_revive", lambda _: None)  # They are only queued.
+def test_every_run_in_the_docs_is_accepted(still, files):
     for name in ("club", "MyGraph"):
         egan("import", name, "nodes.csv", "edges.csv")
     listed = [words for page in PAGES for words in commands(page) if words[0] in STARTS]
     for words in listed:
         egan(*(words[: words.index("--to")] if "--to" in words else words), "--ray=", "--detach")
-    assert len(own_workspace.runs()) == len(listed) > 15
+    assert len(still.runs()) == len(listed) > 15
 
 
 def test_the_api_guides_example_runs(workspace, capsys):

@@ -11,15 +11,7 @@ from egan_core.spec.datasets import PROXY_FRACTION, DatasetInfo
 from egan_core.spec.errors import UserError
 from egan_core.spec.runs import Kind, Run
 
-PARTS = {
-    "methods": "EGAN against every baseline and searcher that the paper scores on the dataset",
-    "baselines": "EGAN against GCN, GraphSAGE and GAT with JK, as a cheaper `methods`",
-    "supernets": "The supernets of EGAN, SNAS and DARTS, on one split",
-    "layer-aggregators": "With and without layer aggregators",
-    "depth": "K from 1 to 6",
-    "gradient": "The natural gradient against the plain one",
-    "proxy": "EGAN on a proxy graph, where `methods` searches the whole graph",
-}
+PARTS = ("methods", "baselines", "supernets", "layer-aggregators", "depth", "gradient", "proxy")
 USUAL_PARTS = tuple(part for part in PARTS if part != "baselines")
 
 

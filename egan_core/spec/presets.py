@@ -14,6 +14,7 @@ from egan_core.spec.options import AutoOptions, RunOptions, SearchOptions, Train
 from egan_core.spec.runs import OPTIONS, Kind
 from egan_core.spec.studies import DesignsOptions, RecommendOptions, SimilarityOptions, StudyOptions
 
+FIXED = {"datasets", "fingerprints"}  # The options that a clone cannot change.
 _SMALL_GRAPH = 5000
 _DESIGN_SPACES = ("design", "condensed")
 _S = TypeVar("_S", bound=SearchOptions)
@@ -194,7 +195,7 @@ def changed(
     kind: Kind, info: DatasetInfo, options: dict[str, Any], changes: dict[str, Any]
 ) -> RunOptions:
     """A run's `options` with `changes`. What a preset or a space set follows a change of that."""
-    if fixed := {"datasets", "fingerprints"} & set(changes):
+    if fixed := FIXED & set(changes):
         raise UserError(f"A clone has the same data, so {fixed.pop()} cannot change.")
     if unknown := set(changes) - set(known := OPTIONS[kind].model_fields):
         raise UserError(f"Unknown option {unknown.pop()!r}. The options are {', '.join(known)}.")

@@ -2,11 +2,10 @@
 
 import streamlit as st
 
+from egan_core.spec import presets
 from egan_core.spec.runs import MAX_NAME, OPTIONS, Run
 from egan_core.ui import forms, notices, state
 from egan_core.ui.visit import Visit
-
-_FIXED = ("datasets", "fingerprints")
 
 
 def actions(workspace: Visit, run: Run) -> None:
@@ -31,7 +30,7 @@ def _clone(workspace: Visit, run: Run) -> None:
     fields, info = OPTIONS[run.kind].model_fields, workspace.library.info(run.dataset)
     changed = st.multiselect(
         "Options to change",
-        [name for name in run.options if name not in _FIXED],
+        [name for name in run.options if name not in presets.FIXED],
         ["seed"],
         format_func=lambda name: fields[name].title or name,
         help="The others stay as they are. Trials that the two runs share are not repeated.",

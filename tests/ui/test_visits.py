@@ -4,20 +4,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from egan_core import UserError, Workspace
+from egan_core import UserError
 from egan_core.spec.runs import GUEST_SECONDS, MAX_QUEUED
 from egan_core.ui.visit import GuestVisit, Visit
 from egan_core.workers import execution
 from egan_core.workers.pool import Pool
 from egan_core.workers.scheduler import Scheduler
 from tests.processes import ENDLESS, until
-
-
-@pytest.fixture
-def still(own_workspace, monkeypatch):
-    monkeypatch.setenv("EGAN_HOME", str(own_workspace.home))
-    monkeypatch.setattr(Workspace, "_revive", lambda _: None)
-    return own_workspace
 
 
 def test_a_double_click_starts_one_run_and_another_wish_starts_another(still):

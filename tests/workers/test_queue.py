@@ -16,12 +16,6 @@ from tests import samples
 from tests.processes import ENDLESS
 
 
-@pytest.fixture
-def still(own_workspace, monkeypatch):
-    monkeypatch.setattr(Workspace, "_revive", lambda _: None)
-    return own_workspace
-
-
 def test_short_and_long_runs_have_their_own_places_which_move_up(still):
     first, second = (still.search("Counting", **ENDLESS, seed=seed) for seed in (0, 1))
     short = still.train("Counting", "gcn")
