@@ -23,7 +23,6 @@ words = left.text_input(
     key="filter",
     bind="query-params",
 )
-right.metric("Disk used", size(workspace.bytes_used()), help="Runs, weights and datasets.")
 
 
 @st.fragment(run_every=2 if was_active else None)
@@ -69,3 +68,5 @@ if not workspace.is_guest:
             state.live(shown[picked], lambda run: run_view.status(workspace, run), seconds=2)
             manage.actions(workspace, shown[picked])
 takeaway.bundle_opener(workspace)
+# Last, since it visits every file.
+right.metric("Disk used", size(workspace.bytes_used()), help="Runs, weights and datasets.")

@@ -40,6 +40,12 @@ def test_search_prints_the_contracts_fields_and_show_and_runs_agree():
     assert run["run"] in egan("runs").stdout
 
 
+def test_workspace_says_where_runs_are_kept_and_their_size(workspace):
+    found = document("workspace")
+    assert found["home"] == str(workspace.home)
+    assert found["bytes"] >= (workspace.home / "egan.db").stat().st_size > 0
+
+
 def test_compare_and_ablate_print_results_and_write_tables(tmp_path):
     flags = [*FLAGS, "--splits", "2", "--trials", "2"]
     run = document("compare", "Digits", "--methods", "egan,mlp,asap", *flags)

@@ -3,8 +3,8 @@
 import pytest
 
 from egan_core import UserError, Workspace
+from egan_core.reproduction import reproduce
 from egan_core.reproduction.experiments import USUAL_PARTS, plan, started
-from egan_core.reproduction.writing import write
 from tests import samples
 
 BUDGET = samples.TINY | {"splits": 2, "trials": 2, "tune": 0, "repeats": 1, "epochs": 4}
@@ -24,12 +24,15 @@ def test_each_dataset_gets_the_methods_and_parts_that_the_paper_gives_it(own_wor
 def test_it_resumes_and_sets_our_scores_beside_the_papers(workspace, tmp_path):
     samples.write_tu(samples.raw_folder(tmp_path, "PROTEINS"), "PROTEINS")
     workspace, parts = Workspace(data=tmp_path), ["baselines", "layer-aggregators", "gradient"]
-    experiments = plan(workspace, [], parts, **BUDGET | {"train_epochs": 4})
-    stopped = workspace.cancel(next(started(workspace, experiments)))
-    runs = [workspace.wait(run) for run in started(workspace, experiments)]
-    assert (runs[0].id, list(started(workspace, experiments))) == (stopped.id, runs)
+    budget = BUDGET | {"train_epochs": 4}
+    with pytest.raises(UserError, match=r"baselines .* is cancelled"):
+        reproduce(workspace, tmp_path, parts=parts[:1], wait=workspace.cancel, **budget)
+    stopped = workspace.runs(1)[0]
+    files = reproduce(workspace, tmp_path, parts=parts, **budget)
+    runs = workspace.runs(3)[::-1]
+    assert runs[0].id == stopped.id
+    assert list(started(workspace, plan(workspace, [], parts, **budget))) == runs
 
-    files = write(workspace, list(zip(parts, runs, strict=True)), tmp_path)
     assert [file.name for file in files] == ["tables.md", "report.html", "figure-7-proteins.svg"]
     gat, without = runs[0].results[3], runs[1].results[1]
     for row, theirs in ((gat, 74.5), (without, 75.8)):  # Tables 12 and 6

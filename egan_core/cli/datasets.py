@@ -3,15 +3,15 @@
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from egan_core.api import Workspace
-from egan_core.cli import display
+from egan_core.cli import display, reading
 from egan_core.cli.flags import AsJson
 from egan_core.spec.datasets import COUNTS
-from egan_core.spec.importing import ImportOptions, ImportReport, flag
+from egan_core.spec.importing import ImportOptions, ImportReport
 from egan_core.spec.names import label
 
 commands = typer.Typer()
@@ -41,31 +41,23 @@ def datasets(
     display.print_table(("Dataset", "Task", *map(str.capitalize, COUNTS), "State"), rows)
 
 
-def import_flag(name: str, metavar: str = "COL") -> Any:
-    about = ImportOptions.model_fields[name].description
-    return typer.Option(flag(name), help=about, metavar=metavar)
-
-
 @commands.command("import")
 def import_dataset(
     name: Annotated[str, typer.Argument(help="What to call the dataset.")],
     files: Annotated[list[Path], typer.Argument(help="Files or a folder, in any order.")],
-    label: Annotated[str | None, import_flag("label")] = None,
-    id: Annotated[str | None, import_flag("id")] = None,
-    source: Annotated[str | None, import_flag("source")] = None,
-    target: Annotated[str | None, import_flag("target")] = None,
-    split_column: Annotated[str | None, import_flag("split_column")] = None,
-    graph: Annotated[str | None, import_flag("graph")] = None,
-    drop: Annotated[list[str] | None, import_flag("drop")] = None,
-    category: Annotated[list[str] | None, import_flag("category")] = None,
-    text: Annotated[list[str] | None, import_flag("text")] = None,
-    missing: Annotated[list[str] | None, import_flag("missing", "TEXT")] = None,
-    separator: Annotated[str | None, import_flag("separator", ",|;|tab|space")] = None,
-    decimal: Annotated[str | None, import_flag("decimal", ".|,")] = None,
-    header: Annotated[
-        bool | None,
-        typer.Option("--header/--no-header", help=ImportOptions.model_fields["header"].description),
-    ] = None,
+    label: reading.Label = None,
+    id: reading.Id = None,
+    source: reading.Source = None,
+    target: reading.Target = None,
+    split_column: reading.SplitColumn = None,
+    graph: reading.Graph = None,
+    drop: reading.Drop = None,
+    category: reading.Category = None,
+    text: reading.Text = None,
+    missing: reading.Missing = None,
+    separator: reading.Separator = None,
+    decimal: reading.Decimal = None,
+    header: reading.Header = None,
     as_json: AsJson = False,
 ) -> None:
     """Import a graph of your own.
@@ -74,7 +66,7 @@ def import_dataset(
     GraphML, GEXF, GML, JSON or NPZ file, or a TU folder. COL is a column's name, or its number from
     1. What you leave out is worked out. --drop, --category, --text and --missing may be repeated.
     """
-    given = {k: v for k, v in locals().items() if k in ImportOptions.model_fields and v is not None}
+    given = reading.given(locals())
     report = Workspace().import_dataset(name, *files, **given)
     if as_json:
         return display.print_json(report.summary())

@@ -7,10 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from egan_core.api import Workspace
-from egan_core.cli import display
-from egan_core.cli.datasets import import_flag
+from egan_core.cli import display, reading
 from egan_core.cli.flags import AsJson, RunId
-from egan_core.spec.importing import ImportOptions
 
 commands = typer.Typer()
 
@@ -45,16 +43,13 @@ def predict(
         str | None,
         typer.Option(help="Of an auto run: single or ensemble. By default the headline."),
     ] = None,
-    id: Annotated[str | None, import_flag("id")] = None,
-    source: Annotated[str | None, import_flag("source")] = None,
-    target: Annotated[str | None, import_flag("target")] = None,
-    graph: Annotated[str | None, import_flag("graph")] = None,
-    separator: Annotated[str | None, import_flag("separator", ",|;|tab|space")] = None,
-    decimal: Annotated[str | None, import_flag("decimal", ".|,")] = None,
-    header: Annotated[
-        bool | None,
-        typer.Option("--header/--no-header", help=ImportOptions.model_fields["header"].description),
-    ] = None,
+    id: reading.Id = None,
+    source: reading.Source = None,
+    target: reading.Target = None,
+    graph: reading.Graph = None,
+    separator: reading.Separator = None,
+    decimal: reading.Decimal = None,
+    header: reading.Header = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -62,7 +57,7 @@ def predict(
 
     New files need the columns that the model was trained on, except for the class.
     """
-    given = {k: v for k, v in locals().items() if k in ImportOptions.model_fields and v is not None}
+    given = reading.given(locals())
     from egan_core.export.files import check_table_file, write_table  # pandas is slow to import.
 
     check_table_file(to, force)

@@ -2,15 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from egan_core import reproduction
 from egan_core.api import Workspace
 from egan_core.cli import display
 from egan_core.cli.flags import Ray
-from egan_core.reproduction.experiments import PARTS, USUAL_PARTS, plan, started
-from egan_core.spec.errors import UserError, writing
+from egan_core.reproduction.experiments import PARTS, USUAL_PARTS
 from egan_core.spec.runs import Run
 
 commands = typer.Typer()
@@ -34,19 +34,15 @@ def reproduce(
 
     The same command carries on after an interruption. It replaces the files that it wrote before.
     """
-    from egan_core.reproduction.writing import write  # pandas is slow to import.
+    workspace = Workspace(ray=ray)
 
-    workspace, ended = Workspace(ray=ray), list[tuple[str, Run]]()
-    budget = {"preset": preset, "splits": splits} | ({} if trials is None else {"trials": trials})
-    experiments = plan(workspace, datasets or [], parts.split(","), **budget)
-    if (to / "report.html").exists() and not (to / "tables.md").exists():
-        raise UserError(f"{to} holds another report. Choose an empty folder.")
-    with writing(to):
-        to.mkdir(parents=True, exist_ok=True)
-    for experiment, run in zip(experiments, started(workspace, experiments), strict=True):
-        print(f"{len(ended) + 1} of {len(experiments)}: {run.title}", file=sys.stderr)
-        ended.append((experiment.part, display.follow_own(workspace, run)))
-    print(*write(workspace, ended, to), sep="\n")
-    if unfinished := [run for _, run in ended if run.state != "done"]:
-        run = unfinished[0]
-        raise UserError(f"{run.title} is {run.state}. {run.error or 'Give the command again.'}")
+    def follow(run: Run) -> Run:
+        print(run.title, file=sys.stderr)
+        return display.follow_own(workspace, run)
+
+    budget: dict[str, Any] = {"preset": preset, "splits": splits}
+    budget |= {} if trials is None else {"trials": trials}
+    files = reproduction.reproduce(
+        workspace, to, datasets or (), parts.split(","), follow, **budget
+    )
+    print(*files, sep="\n")

@@ -8,7 +8,7 @@ from egan_core.api import Workspace
 from egan_core.cli import display
 from egan_core.cli.flags import AsJson, Detach, Ray, RunId, RunName, TableFile
 from egan_core.spec.errors import UserError
-from egan_core.spec.text import duration, percent
+from egan_core.spec.text import duration, percent, size
 
 commands = typer.Typer()
 
@@ -103,3 +103,13 @@ def delete(run: RunId, as_json: AsJson = False) -> None:
     if as_json:
         return display.print_json({"run": run, "deleted": True})
     print(f"Deleted run {run}.")
+
+
+@commands.command("workspace")
+def describe_workspace(as_json: AsJson = False) -> None:
+    """Show where runs and datasets are kept, and the disk that they use."""
+    workspace = Workspace()
+    home, data, used = str(workspace.home), str(workspace.library.raw), workspace.bytes_used()
+    if as_json:
+        return display.print_json({"home": home, "data": data, "bytes": used})
+    display.print_table(("Workspace", home), [("Raw data", data), ("Disk used", size(used))])

@@ -16,7 +16,7 @@ from egan_core.data import catalog, imports, raw_files
 from egan_core.data.catalog import Source
 from egan_core.data.download import Progress
 from egan_core.spec.datasets import FOLDS, DatasetInfo, Size
-from egan_core.spec.errors import UserError
+from egan_core.spec.errors import UserError, writing
 from egan_core.spec.importing import ImportOptions, ImportReport, Names
 from egan_core.spec.playground import Playground
 
@@ -164,10 +164,8 @@ class Library:
         return self.converted / "imports"
 
     def _keep(self, draft: "Draft") -> str:
-        try:
+        with writing(self.converted):
             return draft.save(self.converted)
-        except OSError as error:
-            raise UserError(f"Cannot store the dataset: {error}. Free some space.") from None
 
     def _document(self, fingerprint: str, name: str) -> Any:
         path = self.converted / fingerprint / f"{name}.json"
