@@ -1,5 +1,6 @@
 """The leaderboard of a comparison, its paired differences, and the verdict."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import fmean, stdev, variance
@@ -19,27 +20,35 @@ def spread(scores: Sequence[float]) -> float | None:
     return stdev(scores) if len(scores) > 1 else None
 
 
-def difference(pairs: Sequence[float], test_ratio: float, shared: float = 0) -> Difference:
+def difference(
+    pairs: Sequence[float], test_ratio: float, shared: float = 0, tested: float = math.inf
+) -> Difference:
     """The mean of paired differences, with the 95% interval of Nadeau and Bengio (2003).
 
     Splits of one dataset overlap, so their scores agree more than independent ones would. The
     correction adds `test_ratio`, the tested items over the rest, to the usual 1 / n. Pairs that
     all have one test set add the variance that they share through it instead.
+
+    Scores are counts, so a few pairs can tie by chance. But to lead by a share of the `tested`
+    items, a method must disagree on at least that share, which sets a floor under the variance.
     """
     count, mean = len(pairs), fmean(pairs)
     if count < 2:
         return Difference(pairs=count, mean=mean)
-    reach = stdtrit(count - 1, 0.975) * (variance(pairs) * (1 / count + test_ratio) + shared) ** 0.5
+    varies = max(variance(pairs), abs(mean) * (1 - abs(mean)) / tested)
+    reach = stdtrit(count - 1, 0.975) * (varies * (1 / count + test_ratio) + shared) ** 0.5
     return Difference(pairs=count, mean=mean, low=mean - reach, high=mean + reach)
 
 
-def _paired(ours: Sequence[Entry], theirs: Sequence[Entry], test_ratio: float) -> Difference | None:
+def _paired(
+    ours: Sequence[Entry], theirs: Sequence[Entry], test_ratio: float, tested: float
+) -> Difference | None:
     pairs = [(a, b) for a in ours for b in theirs if a.turn == b.turn]
     if not pairs:
         return None
     gaps = [(a.test or 0) - (b.test or 0) for a, b in pairs]
     if not pairs[0][0].jackknife:
-        return difference(gaps, test_ratio)
+        return difference(gaps, test_ratio, tested=tested)
     partial = np.mean([np.subtract(a.jackknife, b.jackknife) for a, b in pairs], 0)
     return difference(gaps, 0, (len(partial) - 1) * float(partial.var()))
 
@@ -55,18 +64,18 @@ def _mean(values: Iterable[float | None]) -> float | None:
 
 
 def standings(
-    rows: Sequence[Method], entries: Sequence[Entry], test_ratio: float
+    rows: Sequence[Method], entries: Sequence[Entry], test_ratio: float, tested: float = math.inf
 ) -> list[Standing]:
     """One for each row, in order. All `entries` must come from one run, and so from one dataset."""
-    tested = {
+    scored = {
         row.name: [e for e in entries if e.method == row.name and e.test is not None]
         for row in rows
     }
     first, found = contender(rows), []
     for row in rows:
-        own, done = [entry for entry in entries if entry.method == row.name], tested[row.name]
+        own, done = [entry for entry in entries if entry.method == row.name], scored[row.name]
         scores = [entry.test or 0 for entry in done]
-        rival = tested[first.name] if first and first is not row else []
+        rival = scored[first.name] if first and first is not row else []
         best_first = sorted(done, key=lambda entry: -(entry.validation or 0))
         usual = Counter(entry.architecture for entry in best_first).most_common(1)
         errors = (entry.error for entry in own if entry.error)
@@ -83,7 +92,7 @@ def standings(
                 parameters=round(_mean(entry.parameters for entry in done) or 0) or None,
                 search_seconds=_mean(entry.search_seconds for entry in done),
                 seconds=_mean(entry.seconds for entry in done),
-                lead=_paired(rival, done, test_ratio),
+                lead=_paired(rival, done, test_ratio, tested),
                 error=f"Does not suit this dataset: {row.misfit}."
                 if row.misfit
                 else next(errors, None),

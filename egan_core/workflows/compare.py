@@ -49,7 +49,7 @@ class _Board:
         own = study.dataset.roles
         self._over_seeds = options.split == "public" or (own is not None and len(own) == 1)
         roles = split_roles(study.dataset, options.split)
-        tested = (roles == TEST).sum()
+        self._tested = tested = int((roles == TEST).sum())
         self._test_ratio = float(tested / ((roles != UNUSED).sum() - tested))
         self._lock = threading.Lock()
         study.record(over_seeds=self._over_seeds)
@@ -96,7 +96,7 @@ class _Board:
 
     def _publish(self) -> None:
         entries = [self.entries[key] for key in sorted(self.entries)]
-        results = comparison.standings(self.rows, entries, self._test_ratio)
+        results = comparison.standings(self.rows, entries, self._test_ratio, self._tested)
         verdict = comparison.verdict(
             results, self.options, "seeds" if self._over_seeds else "splits"
         )

@@ -75,6 +75,15 @@ def test_on_one_test_set_equal_methods_are_seldom_told_apart():
     assert clear <= 0.05 * 300
 
 
+@pytest.mark.parametrize("splits", [2, 3, 5])
+def test_differences_that_tie_by_chance_give_no_false_verdict(splits):
+    """Each of two equal methods errs alone on 4% of 40 items."""
+    gaps = np.subtract(*np.random.default_rng(0).binomial(40, 0.04, (2, 2000, splits))) / 40
+    clear = [difference(pairs.tolist(), RATIO, tested=40).is_clear for pairs in gaps]
+    assert np.mean(clear) <= 0.05
+    assert not difference([1 / 40] * splits, RATIO, tested=40).is_clear
+
+
 def test_the_rival_is_chosen_on_validation_and_the_answer_can_be_no():
     tests = np.array([[0.70, 0.71, 0.70], [0.5] * 3, [0.80, 0.80, 0.81], [0.9] * 3])
     validations = np.array([[0.9] * 3, [0.5] * 3, [0.8] * 3, [0.7] * 3])
