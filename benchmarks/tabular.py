@@ -10,9 +10,9 @@ import pandas as pd
 
 from benchmarks.harness import table
 from egan_core.searchers import SEARCHERS
+from egan_core.workflows.study import IN_FLIGHT
 
 SLOTS = ["links", "op1", "op2", "op3", "op4"]
-IN_FLIGHT = 4  # As in a real search.
 
 
 def best_scores(path: Path, strategy: str, seeds: int = 30, queries: int = 200) -> list[float]:
