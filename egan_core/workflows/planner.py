@@ -75,12 +75,12 @@ class Planner:
         work = Work.of(self.size, self.task, space, hidden, batch_size)
         return replace(work, mixes=strategy in MIXING).fitted(self.memory)
 
-    def tuned_works(self, space: Space, options: SearchOptions) -> list[Work]:
+    def tuned_works(self, space: Space, options: SearchOptions) -> dict[int, Work]:
         """The work at each width that tuning may try: the run's own, and powers of 2 that fit."""
-        works, powers = [], (2**i for i in range(4, options.tune_hidden.bit_length()))
+        works, powers = {}, (2**i for i in range(4, options.tune_hidden.bit_length()))
         for width in sorted({options.hidden, *powers}):
             with suppress(UserError):
-                works.append(self.work(space, width))
+                works[width] = self.work(space, width)
         return works
 
     def estimate(self) -> Estimate:
@@ -142,7 +142,7 @@ class Planner:
     def selection(self, space: Space, retrained: int, options: SearchOptions) -> Estimate:
         """Retraining some of a space's architectures, tuning the best, and the finals."""
         plain, epochs = self.work(space, options.hidden), _trained_epochs(options)
-        tuned = self.tuned_works(space, options) if options.tune else [plain]
+        tuned = [*self.tuned_works(space, options).values()] if options.tune else [plain]
         typical = epochs * fmean(work.epoch_seconds() for work in tuned)
         stages: dict[Stage, float] = {
             "retrain": retrained * epochs * plain.epoch_seconds(),

@@ -34,9 +34,9 @@ class _Tuner:
 
     def __init__(self, study: Study, model: Model, options: SearchOptions) -> None:
         self.study, self.model, self.options = study, model, options
-        works = study.planner.tuned_works(model.space, options)[::-1]
+        widths = sorted(study.planner.tuned_works(model.space, options), reverse=True)
         # GraphNAS's architectures bring their own widths.
-        self.widths = [options.hidden] if isinstance(model, Macro) else [w.hidden for w in works]
+        self.widths = [options.hidden] if isinstance(model, Macro) else widths
         self.tpe = tpe_study(options.seed, len(_OPENING))
         self.out: list[tuple[Hyperparameters, optuna.Trial]] = []
         for point in _OPENING:

@@ -105,3 +105,14 @@ def test_a_graph_that_does_not_fit_is_sampled_and_the_run_says_so():
     assert "sample up to 10 neighbours" in sampled.notes[0]
     assert sampled.log[0][1].data.batch_size
     assert sampled.fields["test"] > 0.95
+
+
+@pytest.mark.parametrize("task", ["node", "graph"])
+@pytest.mark.parametrize("space", ["paper", "wide", "graphnas", "design", "condensed"])
+def test_a_result_from_any_space_is_tuned_at_the_offered_widths_and_tested(space, task):
+    brief = {"trials": 2, "train_epochs": 2, "layers": 2, "tune": 4, "repeats": 1}
+    options = SearchOptions(strategy="random", space=space, hidden=24, tune_hidden=32, **brief)
+    run = InProcess(samples.dataset(task), options)
+    widths = {trial.hyperparameters.hidden for trial, _ in run.stage("tune")}
+    assert widths == ({24} if space == "graphnas" else {24, 32})
+    assert 0 <= run.fields["test"] <= 1
