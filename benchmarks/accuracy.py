@@ -1,4 +1,4 @@
-"""Test scores and times of searches and comparisons with default options, and of proxy graphs."""
+"""Test scores and times of searches and comparisons with default options."""
 
 import argparse
 import time
@@ -16,7 +16,7 @@ from egan_core.data.dataset import TEST, TRAIN, VALIDATION
 from egan_core.spec.names import label
 from egan_core.spec.text import percent
 
-SPLITS = {"Cora": 3, "PROTEINS": 10, "DD": 3, "PPI_toy": 1}
+SPLITS = {"Cora": 3, "PROTEINS": 10, "PPI_toy": 1}
 
 
 def cold_search(dataset: str, **options: Any) -> tuple[Run, float]:
@@ -45,21 +45,6 @@ def defaults(datasets: list[str]) -> Iterator[list[object]]:
             f"{fmean(seconds):.0f} s",
             f"{max(seconds):.0f} s",
         ]
-
-
-def both_ways(name: str, **options: Any) -> Iterator[list[Run]]:
-    """Three seeds on the whole graph, then three on a proxy."""
-    for share in (1, 0.15):
-        yield [cold_search(name, proxy=share, seed=seed, **options)[0] for seed in range(3)]
-
-
-def proxy_scores(name: str) -> list[str]:
-    return [name, *map(mean_score, both_ways(name))]
-
-
-def proxy_times(name: str) -> list[str]:
-    slow, fast = (fmean(run.search_seconds for run in runs) for runs in both_ways(name, repeats=0))
-    return [name, f"{slow:.1f} s", f"{fast:.1f} s", f"{slow / fast:.1f}×"]
 
 
 def without_edges(name: str) -> list[str]:
@@ -94,18 +79,12 @@ def comparison(name: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["defaults", "proxy", "proxy-time", "no-edges", "compare"])
+    parser.add_argument("part", choices=["defaults", "no-edges", "compare"])
     parser.add_argument("datasets", nargs="*")
     part, datasets = vars(parser.parse_args()).values()
     if part == "defaults":
         header = ["Dataset", "Metric", "Splits", "Test score", "Mean time", "Longest"]
         table(header, defaults(datasets or list(SPLITS)))
-    elif part == "proxy":
-        header = ["Dataset", "Searched on the whole graph", "On a 15% proxy"]
-        table(header, map(proxy_scores, datasets or ["CS", "Computers"]))
-    elif part == "proxy-time":
-        header = ["Search stage", "Whole graph", "15% proxy", "Gain"]
-        table(header, map(proxy_times, datasets or ["CS", "Computers"]))
     elif part == "compare":
         for name in datasets or ["Cora"]:
             comparison(name)
