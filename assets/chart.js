@@ -1,7 +1,5 @@
 // Draws a plotly figure, and redraws it in place whenever Streamlit sends a new one.
 
-const UNSEEN_MS = 4000; // Out of view, a chart redraws this seldom: the workers need the cores.
-
 function loadPlotly() {
   window.eganPlotly ??= new Promise((resolve, reject) => {
     const script = document.createElement("script");
@@ -14,8 +12,6 @@ function loadPlotly() {
 }
 
 async function draw(plot) {
-  clearTimeout(plot.later);
-  plot.later = null;
   const Plotly = await loadPlotly();
   await new Promise((resolve) => setTimeout(resolve)); // Lets the browser paint between charts.
   if (!plot.isConnected) return;
@@ -50,22 +46,15 @@ export default function ({ data, parentElement }) {
       if (plot.layout && plot.offsetWidth) window.Plotly.relayout(plot, { width: plot.offsetWidth });
     });
     plot.resizer.observe(plot);
-    plot.watcher = new IntersectionObserver((changes) => {
-      plot.isUnseen = !changes.at(-1).isIntersecting;
-      if (plot.later && !plot.isUnseen) draw(plot);
-    });
-    plot.watcher.observe(plot);
   }
   const figure = new TextDecoder().decode(data);
   const { color } = getComputedStyle(plot);
   if (figure !== plot.figure || color !== plot.color) {
     Object.assign(plot, { figure, color });
-    if (plot.isUnseen) plot.later ??= setTimeout(() => draw(plot), UNSEEN_MS);
-    else draw(plot);
+    draw(plot);
   }
   return () => {
     plot.resizer.disconnect();
-    plot.watcher.disconnect();
     window.Plotly?.purge(plot);
     plot.remove();
   };
